@@ -1,0 +1,85 @@
+//! The command line: parses, calls the library and prints. Nothing else prints.
+
+mod playing;
+mod term;
+mod viewing;
+
+use std::{io, process::ExitCode};
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::table;
+
+/// Replays whole chess archives: the fate of every piece, the book of every repeated position, and a tournament of
+/// odd players.
+#[derive(Parser)]
+#[command(name = "chessland", version, max_term_width = 120)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    #[command(flatten)]
+    Viewing(viewing::Command),
+    #[command(flatten)]
+    Playing(playing::Command),
+    /// Print a completion script for a shell
+    #[command(
+        after_help = "Example:\n  chessland completions bash > ~/.local/share/bash-completion/completions/chessland"
+    )]
+    Completions { shell: clap_complete::Shell },
+}
+
+/// Arguments that parse but make no sense together. Exits with 2, as clap's own errors do.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct Misuse(String);
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> ExitCode {
+    let command = Cli::parse().command;
+    let report_panic = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !table::panic_is_expected() {
+            report_panic(panic);
+        }
+    }));
+    // Without a handler an interrupt still leaves the last output whole, and the next run sweeps up.
+    let _ = ctrlc::set_handler(|| {
+        table::remove_all_scratch();
+        term::note("\ninterrupted: earlier results are as they were");
+        std::process::exit(130);
+    });
+    match run(command) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            term::note(&format!("error: {error:#}"));
+            ExitCode::from(if error.is::<Misuse>() { 2 } else { 1 })
+        }
+    }
+}
+
+fn run(command: Command) -> anyhow::Result<()> {
+    match command {
+        Command::Viewing(command) => command.run(),
+        Command::Playing(command) => command.run(),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "chessland", &mut script);
+            Ok(io::Write::write_all(&mut io::stdout(), &script)?)
+        }
+    }
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.chain().any(|cause| {
+        let io = match cause.downcast_ref() {
+            Some(table::TableError::Io { cause, .. }) => Some(cause),
+            _ => cause.downcast_ref::<io::Error>(),
+        };
+        io.is_some_and(|io| io.kind() == io::ErrorKind::BrokenPipe)
+    })
+}

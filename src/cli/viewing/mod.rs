@@ -1,0 +1,10 @@
+//! The viewing commands.
+
+#[derive(clap::Subcommand)]
+pub(super) enum Command {}
+
+impl Command {
+    pub(super) fn run(self) -> anyhow::Result<()> {
+        match self {}
+    }
+}

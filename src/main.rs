@@ -1,0 +1,5 @@
+//! The `chessland` command.
+
+fn main() -> std::process::ExitCode {
+    chessland::cli::main()
+}

@@ -1,0 +1,126 @@
+//! One half-move, with everything that it changed.
+
+use shakmaty::{Color, Move, Role, Square, uci::UciMove};
+
+use super::PieceId;
+
+/// A legal half-move that names the piece moved and the piece taken. Castling is the king's move.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct Ply(pub(super) u32);
+
+/// Where each field of a [`Ply`] starts. A role is shakmaty's number for it, and 0 is none.
+pub(super) mod field {
+    pub const TO: u32 = 6;
+    pub const PROMOTION: u32 = 12;
+    pub const ROLE: u32 = 15;
+    pub const TAKEN_ROLE: u32 = 18;
+    pub const PIECE: u32 = 21;
+    /// The victim's index within its side.
+    pub const VICTIM: u32 = 26;
+    pub const SPECIAL: u32 = 30;
+
+    pub const CASTLE: u32 = 1;
+    pub const EN_PASSANT: u32 = 2;
+    /// A double step that ends beside an enemy pawn.
+    pub const OFFERS_EN_PASSANT: u32 = 3;
+}
+
+impl Ply {
+    /// The square the piece left.
+    #[inline]
+    pub fn from(self) -> Square {
+        Square::new(self.0 & 63)
+    }
+
+    /// The square the piece reached.
+    #[inline]
+    pub fn to(self) -> Square {
+        Square::new((self.0 >> field::TO) & 63)
+    }
+
+    /// The piece moved.
+    #[inline]
+    pub fn piece(self) -> PieceId {
+        PieceId::from_index((self.0 >> field::PIECE) as usize)
+    }
+
+    /// What the piece was before the move.
+    #[inline]
+    pub fn role(self) -> Role {
+        self.role_at(field::ROLE).unwrap_or(Role::Pawn)
+    }
+
+    /// What a pawn became.
+    #[inline]
+    pub fn promotion(self) -> Option<Role> {
+        self.role_at(field::PROMOTION)
+    }
+
+    /// The piece taken.
+    #[inline]
+    pub fn victim(self) -> Option<PieceId> {
+        self.is_capture().then(|| self.victim_if_any())
+    }
+
+    /// Where the piece taken stood: not [`to`](Self::to) after en passant.
+    #[inline]
+    pub fn victim_square(self) -> Square {
+        Square::new(self.to() as u32 ^ (8 * u32::from(self.special() == field::EN_PASSANT)))
+    }
+
+    /// If this is castling: the rook, the square it left and the square it reached.
+    #[inline]
+    pub fn rook(self) -> Option<(PieceId, Square, Square)> {
+        if self.special() != field::CASTLE {
+            return None;
+        }
+        let (king, id) = (self.from() as u32, self.piece().index());
+        let (id, from, to) =
+            if self.to() > self.from() { (id + 3, king + 3, king + 1) } else { (id - 4, king - 4, king - 1) };
+        Some((PieceId::from_index(id), Square::new(from), Square::new(to)))
+    }
+
+    /// The move as shakmaty plays it.
+    pub fn to_move(self) -> Move {
+        let (from, to) = (self.from(), self.to());
+        match self.rook() {
+            Some((_, rook, _)) => Move::Castle { king: from, rook },
+            None if self.special() == field::EN_PASSANT => Move::EnPassant { from, to },
+            None => Move::Normal {
+                role: self.role(),
+                from,
+                capture: self.role_at(field::TAKEN_ROLE),
+                to,
+                promotion: self.promotion(),
+            },
+        }
+    }
+
+    /// The move in UCI notation, with castling as `e1g1`.
+    pub fn uci(self) -> UciMove {
+        UciMove::Normal { from: self.from(), to: self.to(), promotion: self.promotion() }
+    }
+
+    #[inline]
+    pub(crate) fn is_capture(self) -> bool {
+        (self.0 >> field::TAKEN_ROLE) & 7 != 0
+    }
+
+    /// [`victim`](Self::victim) without a branch: an arbitrary enemy piece if nothing was taken.
+    #[inline]
+    pub(crate) fn victim_if_any(self) -> PieceId {
+        let side = if self.piece().color() == Color::White { 16 } else { 0 };
+        PieceId::from_index(side | ((self.0 >> field::VICTIM) & 15) as usize)
+    }
+
+    #[inline]
+    pub(super) fn special(self) -> u32 {
+        self.0 >> field::SPECIAL
+    }
+
+    #[inline]
+    fn role_at(self, shift: u32) -> Option<Role> {
+        Role::try_from((self.0 >> shift) & 7).ok()
+    }
+}

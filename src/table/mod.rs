@@ -1,0 +1,54 @@
+//! Tables on disk: Arrow and Parquet files, the run that made them, and writes that are all or nothing.
+
+mod columns;
+mod read;
+mod run;
+mod scratch;
+mod write;
+
+use std::{
+    io,
+    path::{Path, PathBuf},
+};
+
+pub(crate) use columns::Columns;
+pub(crate) use read::{guarded, map_file, panic_is_expected, read_table};
+pub(crate) use run::{Example, FORMAT_VERSION, Part, Run, Source};
+pub(crate) use scratch::{Scratch, remove_all_scratch};
+pub(crate) use write::{Outputs, parquet_properties, write_file};
+
+/// A table could not be read or written.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum TableError {
+    /// The file system refused.
+    #[error("{}: {cause}", path.display())]
+    Io {
+        /// The file or folder.
+        path: PathBuf,
+        /// What the system said.
+        cause: io::Error,
+    },
+    /// The file is damaged, newer than this program, or not the table that was asked for.
+    #[error("{}: {problem}", path.display())]
+    Invalid {
+        /// The file or folder.
+        path: PathBuf,
+        /// What is wrong with it.
+        problem: String,
+    },
+}
+
+impl TableError {
+    /// For `map_err`: names the file that an operation failed on.
+    pub(crate) fn io<E: Into<Box<dyn std::error::Error + Send + Sync>>>(path: &Path) -> impl Fn(E) -> Self + '_ {
+        move |error| {
+            let cause = error.into().downcast().map_or_else(io::Error::other, |cause| *cause);
+            Self::Io { path: path.to_owned(), cause }
+        }
+    }
+
+    pub(crate) fn invalid(path: &Path, problem: impl ToString) -> Self {
+        Self::Invalid { path: path.to_owned(), problem: problem.to_string() }
+    }
+}

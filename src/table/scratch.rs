@@ -1,0 +1,77 @@
+//! Files and folders that must not outlive the run, however it ends.
+
+use std::{
+    fs, io,
+    path::{Path, PathBuf},
+    sync::{Mutex, MutexGuard, PoisonError},
+};
+
+static LIVE: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+/// While this is held, an interrupt waits.
+pub(super) fn live() -> MutexGuard<'static, Vec<PathBuf>> {
+    LIVE.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// A hidden folder that is removed when dropped, on an interrupt, or by the next run if this one was killed.
+pub(crate) struct Scratch {
+    path: PathBuf,
+    /// Locked while the folder is in use; the system releases the lock when a process dies.
+    _claim: fs::File,
+}
+
+impl Scratch {
+    const PREFIX: &str = ".chessland-scratch-";
+    const CLAIM: &str = ".claim";
+
+    pub(crate) fn new_in(parent: &Path) -> io::Result<Self> {
+        let parent = if parent.as_os_str().is_empty() { Path::new(".") } else { parent };
+        fs::create_dir_all(parent)?;
+        Self::sweep(parent);
+        let mut live = live();
+        let folder = tempfile::Builder::new().prefix(Self::PREFIX).tempdir_in(parent)?;
+        // The claim gets its name only once locked, so that no other run can take it for abandoned.
+        let unnamed = folder.path().join("new");
+        let claim = fs::File::create(&unnamed)?;
+        if claim.try_lock().is_ok() {
+            fs::rename(unnamed, folder.path().join(Self::CLAIM))?;
+        }
+        let path = folder.keep();
+        live.push(path.clone());
+        Ok(Self { path, _claim: claim })
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Removes what killed runs left in `parent`.
+    fn sweep(parent: &Path) {
+        for entry in fs::read_dir(parent).into_iter().flatten().flatten() {
+            let abandoned = entry.file_name().to_string_lossy().starts_with(Self::PREFIX)
+                && fs::File::open(entry.path().join(Self::CLAIM)).is_ok_and(|claim| claim.try_lock().is_ok());
+            if abandoned {
+                let _ = fs::remove_dir_all(entry.path());
+            }
+        }
+    }
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        let mut live = live();
+        live.retain(|path| *path != self.path);
+        // A folder that cannot be removed now is swept by a later run.
+        let _ = fs::remove_dir_all(&self.path);
+    }
+}
+
+/// Removes every scratch folder, for a process about to exit. No output is committed after this.
+pub(crate) fn remove_all_scratch() {
+    let live = live();
+    for path in live.iter() {
+        // Other threads may still be creating files in it.
+        let _ = (0..100).find(|_| fs::remove_dir_all(path).is_ok() || !path.exists());
+    }
+    std::mem::forget(live);
+}
