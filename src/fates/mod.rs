@@ -1,1 +1,14 @@
-//! fates
+//! What becomes of each piece: the counts, their tables on disk, and the statistics read from them.
+
+mod read;
+mod sheet;
+mod stats;
+mod tables;
+mod write;
+
+#[cfg(test)]
+pub(crate) mod testing;
+
+pub(crate) use sheet::Sheet;
+pub(crate) use stats::{Death, RarestDeaths, Survival};
+pub(crate) use tables::{BUCKETS, Bucket, Cell, Detail, FateTables, MoveCounts, Place, SliceTables};
