@@ -13,6 +13,7 @@ use super::{
 
 const BLANK: Rgb = Rgb::hex(0xeef0f3);
 const TOO_FEW: Rgb = Rgb::hex(0xd9dce2);
+const WHISPER: Rgb = Rgb::hex(0xa8a48e);
 const HATCH: Rgb = Rgb::hex(0xc9cdd5);
 
 impl Heatmaps {
@@ -92,7 +93,7 @@ pub(crate) fn heatmap_picture(maps: &Heatmaps, caption: &[String]) -> Picture {
         draw_board(&mut svg, (x, y + heading), side, board, &maps.legend);
     }
 
-    let mut y = top + count.div_ceil(across) as f64 * step_y - 0.3 * side + 10.0 * zoom;
+    let mut y = top + count.div_ceil(across) as f64 * step_y - 0.3 * side + 12.0 * zoom;
     put!(svg.body, r#"<g transform="translate({margin:.1} {y:.1}) scale({zoom})">"#);
     let height = footer(&mut svg, inner / zoom, maps, caption);
     svg.body += "</g>";
@@ -116,7 +117,9 @@ fn draw_board(svg: &mut Svg, (left, top): (f64, f64), side: f64, board: &Heatmap
         (left + f64::from(square.file() as u8) * side, top + f64::from(7 - square.rank() as u8) * side)
     };
     let (roomy, inner) = (side >= 50.0, side - (side / 40.0).round());
-    for (square, tile) in Square::ALL.into_iter().zip(&board.tiles) {
+    // In reading order, so that a home square's badge lies over its neighbours.
+    for square in Square::ALL.map(Square::flip_vertical) {
+        let tile = &board.tiles[usize::from(square)];
         let (x, y) = corner(square);
         let home = board.subject.pieces.iter().find(|piece| piece.home() == square);
         let ink = draw_tile(svg, (x, y), inner, tile.reading, legend.color(tile));
@@ -132,12 +135,12 @@ fn draw_board(svg: &mut Svg, (left, top): (f64, f64), side: f64, board: &Heatmap
                 put!(
                     svg.body,
                     r#"<circle cx="{:.1}" cy="{:.1}" r="{:.1}" "#,
-                    x + 0.19 * side,
-                    y + 0.19 * side,
-                    0.2 * side
+                    x + 0.13 * side,
+                    y + 0.13 * side,
+                    0.19 * side
                 );
                 put!(svg.body, r#"fill="{PAPER}" stroke="{INK}" stroke-width="{:.1}"/>"#, side / 48.0);
-                svg.glyph((x + 0.03 * side, y + 0.015 * side), 0.32 * side, piece.role().of(piece.color()));
+                svg.glyph((x - 0.025 * side, y - 0.04 * side), 0.31 * side, piece.role().of(piece.color()));
             }
         }
         draw_number(svg, (x + inner / 2.0, y + inner / 2.0), side, tile, legend, ink);
@@ -173,7 +176,8 @@ fn draw_number(svg: &mut Svg, (x, y): (f64, f64), side: f64, tile: &Tile, legend
     if matches!(tile.reading, Reading::TooFew(_)) {
         (label, size) = (format!("({label})"), 0.8 * size);
     }
-    let font = Font::sized(size).ink(ink).centered();
+    // Vanishing numbers fill most of a pawn's board, and should not outshout the others.
+    let font = Font::sized(size).ink(if label.starts_with('<') { WHISPER } else { ink }).centered();
     let font = if tile.best { font.bold() } else { font }.fitting(&label, 0.88 * side);
     svg.text((x, y), font, &label);
     if tile.best {
@@ -218,6 +222,9 @@ fn footer(svg: &mut Svg, width: f64, maps: &Heatmaps, caption: &[String]) -> f64
     for reading in maps.uncolored() {
         let corner = key(svg, &legend.explain(reading));
         draw_tile(svg, corner, 18.0, reading, None);
+        if matches!(reading, Reading::TooFew(_)) {
+            svg.text((corner.0 + 9.0, corner.1 + 8.0), Font::sized(11.0).faint().centered(), "( )");
+        }
     }
 
     let mut lines: Vec<String> = caption.iter().map(|line| shortened(line, 110)).collect();

@@ -10,11 +10,14 @@ impl Rgb {
         Self((code >> 16) as u8, (code >> 8) as u8, code as u8)
     }
 
+    pub(crate) fn is_dark(self) -> bool {
+        let linear = |channel: u8| (f64::from(channel) / 255.0).powf(2.2);
+        0.2126 * linear(self.0) + 0.7152 * linear(self.1) + 0.0722 * linear(self.2) <= 0.24
+    }
+
     /// Black or white, whichever reads better on this colour.
     pub(crate) fn ink(self) -> Self {
-        let linear = |channel: u8| (f64::from(channel) / 255.0).powf(2.2);
-        let luminance = 0.2126 * linear(self.0) + 0.7152 * linear(self.1) + 0.0722 * linear(self.2);
-        Self::hex(if luminance > 0.2 { 0x14171c } else { 0xffffff })
+        Self::hex(if self.is_dark() { 0xffffff } else { 0x14171c })
     }
 }
 

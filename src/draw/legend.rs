@@ -53,8 +53,11 @@ impl Legend {
 
     /// Where a square lies on the scale, from 0 to 1, if it is coloured.
     pub(crate) fn place(&self, tile: &Tile) -> Option<f64> {
-        let Reading::Value(number) = tile.reading else { return None };
-        Some(if self.metric == Metric::Paper { tile.rank } else { self.place_of(number) })
+        match tile.reading {
+            Reading::Value(_) | Reading::TooFew(_) if self.metric == Metric::Paper => Some(tile.rank),
+            Reading::Value(number) => Some(self.place_of(number)),
+            _ => None,
+        }
     }
 
     pub(crate) fn color(&self, tile: &Tile) -> Option<Rgb> {
@@ -76,6 +79,7 @@ impl Legend {
             0.0 => return "0".to_owned(),
             _ if whole || size >= 9.95 => format!("{size:.0}"),
             0.995.. => format!("{size:.1}"),
+            0.05.. if self.metric == Metric::Survival => format!("{size:.1}"),
             0.005.. => format!("{size:.2}"),
             _ => return if self.is_difference() { "≈0" } else { "<.01" }.to_owned(),
         };
@@ -105,7 +109,8 @@ impl Legend {
         let name = |number: f64| {
             let label = self.label(number);
             let short = if label.contains('.') { label.trim_end_matches('0').trim_end_matches('.') } else { &label };
-            format!("{short}{}", self.unit())
+            let is_floor = matches!(self.spacing, Spacing::Logarithmic { low, .. } if low == number) && number >= 0.005;
+            format!("{}{short}{}", if is_floor { "≤" } else { "" }, self.unit())
         };
         numbers.into_iter().map(|number| (self.place_of(number), name(number))).collect()
     }

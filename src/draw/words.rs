@@ -61,3 +61,9 @@ pub(crate) fn file_name(input: &str) -> &str {
 pub(crate) fn shortened(text: &str, limit: usize) -> String {
     if text.chars().count() <= limit { text.to_owned() } else { text.chars().take(limit - 1).chain(['…']).collect() }
 }
+
+/// An example game's label, if it is an http(s) address and nothing else. No other text ever becomes a link.
+pub(crate) fn link(label: &str) -> Option<&str> {
+    let is_web = label.starts_with("https://") || label.starts_with("http://");
+    (is_web && !label.contains(|c: char| c.is_whitespace() || c.is_control())).then_some(label)
+}

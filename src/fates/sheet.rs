@@ -149,6 +149,12 @@ impl<'a> Column<'a> {
         self.text(row).to_ascii_lowercase().parse().map_err(|_| self.is_not(row, what))
     }
 
+    /// A measurement, or `None` if it is missing or infinite.
+    pub(crate) fn number(&self, row: usize) -> Result<Option<f64>, TableError> {
+        let number: Option<f64> = self.get(row).map(|_| self.parse(row, "a number")).transpose()?;
+        Ok(number.filter(|number| number.is_finite()))
+    }
+
     pub(crate) fn flag(&self, row: usize) -> Result<bool, TableError> {
         match self.text(row).to_lowercase().as_str() {
             "true" | "t" | "yes" | "y" | "1" => Ok(true),

@@ -86,11 +86,12 @@ fn by_name(a: Square, b: Square) -> std::cmp::Ordering {
 }
 
 impl Detail {
-    /// The chance that a piece is alive after each move number, were games never to end (Kaplan-Meier).
+    /// The chance that one of these pieces is alive after each move number, were games never to end (Kaplan-Meier).
     ///
     /// The curve stops where fewer than `min_games` games still have the piece on the board.
-    pub(crate) fn survival_curve(&self, piece: PieceId, min_games: u64) -> Vec<f64> {
-        let counts = || self.moves.iter().map(|counts| (counts.died[piece.index()], counts.survived[piece.index()]));
+    pub(crate) fn survival_curve(&self, pieces: &[PieceId], min_games: u64) -> Vec<f64> {
+        let sum = |counts: &[u64; 32]| pieces.iter().map(|piece| counts[piece.index()]).sum::<u64>();
+        let counts = || self.moves.iter().map(|counts| (sum(&counts.died), sum(&counts.survived)));
         let mut at_risk: u64 = counts().map(|(died, survived)| died + survived).sum();
         let mut alive = 1.0;
         let curve = counts().map_while(|(died, survived)| {
@@ -149,7 +150,7 @@ mod tests {
         let mut detail = Detail::default();
         (detail.at_move(1).died[0], detail.at_move(1).survived[0]) = (2, 4);
         (detail.at_move(2).died[0], detail.at_move(2).survived[0]) = (1, 1);
-        assert_eq!(detail.survival_curve(PieceId::from_index(0), 1), [1.0, 0.75, 0.375]);
-        assert_eq!(detail.survival_curve(PieceId::from_index(0), 3), [1.0, 0.75]);
+        assert_eq!(detail.survival_curve(&[PieceId::from_index(0)], 1), [1.0, 0.75, 0.375]);
+        assert_eq!(detail.survival_curve(&[PieceId::from_index(0)], 3), [1.0, 0.75]);
     }
 }

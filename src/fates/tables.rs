@@ -1,6 +1,6 @@
 //! The counts that `fates` keeps. They are whole numbers only, so that they add exactly.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use shakmaty::Square;
 
@@ -99,6 +99,14 @@ impl FateTables {
         sum
     }
 
+    /// A slice for each label of one key, summed over the other keys.
+    pub(crate) fn along(&self, key: usize) -> Vec<SliceTables> {
+        let mut seen = HashSet::new();
+        let labels = self.slices.iter().map(|slice| &slice.labels[key]).filter(|label| seen.insert(*label));
+        let sum = |label: &String| SliceTables { labels: vec![label.clone()], ..self.sum(|it| it[key] == *label) };
+        labels.map(sum).collect()
+    }
+
     /// Adds games that come later in the input, and were sliced by the same keys.
     ///
     /// New slices go last, and `run` stays as it is. The detail tables are kept only if both sides have them.
@@ -157,6 +165,15 @@ impl SliceTables {
             bucket.games += more.games;
             add_each(&mut bucket.survived, &more.survived);
         }
+    }
+
+    /// The slices with the most games, in the order given.
+    pub(crate) fn largest(slices: &[Self], count: usize) -> Vec<&Self> {
+        let mut indices: Vec<usize> = (0..slices.len()).collect();
+        indices.sort_by_cached_key(|&index| std::cmp::Reverse(slices[index].games()));
+        indices.truncate(count);
+        indices.sort_unstable();
+        indices.into_iter().map(|index| &slices[index]).collect()
     }
 
     /// One piece's cells, by square.

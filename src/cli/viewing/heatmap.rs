@@ -170,9 +170,9 @@ fn text(maps: &Heatmaps, caption: &[String], paint: Paint) -> String {
             let squares = File::ALL.map(|file| text_square(maps, board, Square::from_coords(file, rank), paint));
             lines.push(format!(" {rank} {}", squares.concat()).trim_end().to_owned());
         }
-        lines.push(File::ALL.map(|file| format!("{:>9}", file.char())).concat());
+        lines.push(File::ALL.map(|file| format!("{:>9}", file.char())).concat().replacen(' ', "  ", 1));
     }
-    let ticks = legend.ticks().into_iter().map(|(place, name)| swatch(maps, place, &format!(" {name} "), paint));
+    let ticks = legend.ticks().into_iter().map(|(place, name)| swatch(maps, place, &name, paint));
     let mut key = vec!["[ ] home".to_owned()];
     key.extend((legend.metric == Metric::Paper).then(|| "* best four".to_owned()));
     key.extend(maps.uncolored().into_iter().map(|reading| format!("{} {}", mark(reading), legend.explain(reading))));
@@ -197,19 +197,20 @@ fn text_square(maps: &Heatmaps, board: &Heatmap, square: Square, paint: Paint) -
         None => format!("{} ", mark(tile.reading)),
     };
     let home = board.subject.pieces.iter().any(|piece| piece.home() == square);
-    let body = if home { format!("[{body:>6}]") } else { format!(" {body:>6} ") };
+    let body = if home { format!("[{}]", body.trim_end()) } else { body };
     match maps.legend.place(tile) {
         Some(place) => swatch(maps, place, &body, paint),
-        None => paint.dim(&format!(" {body}")),
+        None => paint.dim(&format!("{body:>8} ")),
     }
 }
 
-/// Text on the colour of a place on the scale, or else after a block of that darkness.
+/// Text on the colour of a place on the scale, or else after blocks of that darkness.
 fn swatch(maps: &Heatmaps, place: f64, text: &str, paint: Paint) -> String {
     if paint.color {
-        return paint.on(maps.legend.scale.at(place), &format!(" {text}"));
+        return paint.on(maps.legend.scale.at(place), &format!("{text:>8} "));
     }
     // The sign of a difference is in its number.
     let darkness = if maps.legend.is_difference() { (2.0 * place - 1.0).abs() } else { place };
-    format!("{}{text}", [' ', '░', '▒', '▓', '█'][((5.0 * darkness) as usize).min(4)])
+    let block = [" ", "░", "▒", "▓", "█"][((5.0 * darkness) as usize).min(4)];
+    format!("{}{text} ", block.repeat(8usize.saturating_sub(text.chars().count())))
 }

@@ -2,6 +2,7 @@
 
 mod heatmap;
 mod paint;
+mod report;
 mod slices;
 mod summary;
 
@@ -12,12 +13,15 @@ pub(super) use summary::{print_counts, print_fates};
 pub(super) enum Command {
     /// Draw where pieces die, survive or are in danger
     Heatmap(heatmap::Args),
+    /// Write one HTML page of everything in an output folder
+    Report(report::Args),
 }
 
 impl Command {
     pub(super) fn run(self) -> anyhow::Result<()> {
         match self {
             Self::Heatmap(args) => args.run(),
+            Self::Report(args) => args.run(),
         }
     }
 }

@@ -4,7 +4,7 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::{
     cli::term,
-    draw::{Rgb, file_name},
+    draw::{Rgb, file_name, link},
     table::Example,
 };
 
@@ -95,7 +95,7 @@ pub(super) fn columns(rows: &[Vec<String>], align: &str) -> Vec<String> {
 /// A game by its link, or by its players and date with the place to find it.
 pub(super) fn game(example: &Example) -> String {
     term::plain(&match example {
-        Example { label, input, .. } if label.starts_with("http") || input.is_empty() => label.clone(),
+        Example { label, input, .. } if link(label).is_some() || input.is_empty() => label.clone(),
         Example { label, input, offset } => {
             format!("{label} ({}, byte {offset})", file_name(input)).trim_start().to_owned()
         }

@@ -114,20 +114,15 @@ fn slices_as_columns(tables: &FateTables, ranking: &[Survival], errors: bool, pa
 
 /// For more slices than fit side by side: the largest, with the pieces grouped by kind.
 fn slices_as_rows(tables: &FateTables, paint: Paint) -> Vec<String> {
-    let mut shown: Vec<(usize, u64)> = tables.slices.iter().map(SliceTables::games).enumerate().collect();
-    shown.sort_by_key(|&(_, games)| std::cmp::Reverse(games));
-    shown.truncate(SLICES_SHOWN);
-    shown.sort_unstable();
     let mut head: Vec<String> = tables.run.by.iter().map(|key| plain(key)).collect();
     head.push("games".to_owned());
     head.extend(Role::ALL.map(|role| format!("{}s", role_name(role))));
     head.extend(["best", "worst"].map(str::to_owned));
     let mut rows = vec![head];
-    for (index, games) in shown {
-        let slice = &tables.slices[index];
+    for slice in SliceTables::largest(&tables.slices, SLICES_SHOWN) {
         let ranking = slice.ranking();
         let mut row: Vec<String> = slice.labels.iter().map(|label| plain(label)).collect();
-        row.push(grouped(games));
+        row.push(grouped(slice.games()));
         row.extend(Role::ALL.map(|role| {
             let rates: Vec<f64> = ranking.iter().filter(|it| it.piece.role() == role).map(|it| it.rate).collect();
             let rate = rates.iter().sum::<f64>() / rates.len().max(1) as f64;

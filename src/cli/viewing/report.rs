@@ -1,0 +1,43 @@
+//! `chessland report`.
+
+use std::{
+    io::{self, Write},
+    path::PathBuf,
+};
+
+use anyhow::Context;
+
+use crate::{cli::term, draw, table::write_file};
+
+const EXAMPLES: &str = "\
+Examples:
+  chessland report                                  writes out/report.html
+  chessland report --from masters -o masters.html
+  chessland report --from fates.csv -o -            one table, to standard output";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(in crate::cli) struct Args {
+    /// A folder of tables, or one fates table as Arrow, Parquet or CSV
+    #[arg(long, value_name = "DIR", default_value = "out")]
+    from: PathBuf,
+    /// [default: report.html, in the folder that is read or else in the current one]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+impl Args {
+    pub(super) fn run(self) -> anyhow::Result<()> {
+        let html = draw::report(&self.from)?.with_context(|| {
+            format!("{}: no tables here: make some with `chessland fates`, `book` or `tournament`", self.from.display())
+        })?;
+        let default = || if self.from.is_dir() { self.from.join("report.html") } else { "report.html".into() };
+        let output = self.output.clone().unwrap_or_else(default);
+        if output.as_os_str() == "-" {
+            return Ok(io::stdout().write_all(html.as_bytes())?);
+        }
+        write_file(&output, html.as_bytes())?;
+        term::note(&format!("wrote {}", output.display()));
+        Ok(())
+    }
+}

@@ -1,0 +1,111 @@
+//! One self-contained HTML page of whatever an output folder holds.
+
+mod chart;
+mod detail;
+mod fates;
+mod tournament;
+
+use std::path::Path;
+
+use super::{
+    file_name,
+    svg::{Escaped, PIECES, glyph_id, put},
+    words::shortened,
+};
+use crate::{
+    fates::FateTables,
+    replay::PieceId,
+    table::{Example, TableError},
+};
+
+const STYLE: &str = include_str!("../../../web/dist/report.css");
+const SCRIPT: &str = include_str!("../../../web/dist/report.js");
+
+/// The page so far.
+#[derive(Default)]
+struct Page {
+    /// The first part to be added names the page.
+    heading: Option<(String, String)>,
+    links: String,
+    body: String,
+}
+
+impl Page {
+    /// `title` and `source` are text.
+    fn name(&mut self, title: String, source: String) {
+        self.heading.get_or_insert((title, source));
+    }
+
+    /// `lead` is text and `content` is HTML.
+    fn section(&mut self, id: &str, title: &str, lead: &str, content: &str) {
+        let (title, lead) = (Escaped(title), Escaped(lead));
+        put!(self.links, r##"<a href="#{id}">{title}</a>"##);
+        put!(self.body, r#"<section id="{id}"><h2>{title}</h2><p class="lead">{lead}</p>{content}</section>"#);
+        self.body.push('\n');
+    }
+}
+
+/// The report of a folder or of one fates table, or `None` if the folder has no tables.
+pub(crate) fn report(from: &Path) -> Result<Option<String>, TableError> {
+    let mut page = Page::default();
+    if from.is_file() || FateTables::is_in(from) {
+        fates::add(&mut page, &FateTables::open(from)?, file_name(&from.to_string_lossy()));
+    }
+    tournament::add(&mut page, from)?;
+    let Page { heading: Some((title, source)), links, body } = page else { return Ok(None) };
+    let (title, source, version) = (Escaped(&title), Escaped(&source), env!("CARGO_PKG_VERSION"));
+    Ok(Some(format!(
+        r#"<!doctype html>
+<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:">
+<link rel="icon" href="data:,"><title>{title}</title><style>{STYLE}</style></head>
+<body><div class="glyphs">{PIECES}</div>
+<header><p class="brand">chessland</p><h1>{title}</h1><p class="lead">{source}</p><nav>{links}</nav></header>
+<main>{body}</main>
+<footer>Made by chessland {version}, after Tom Murphy VII's <i>Survival in chessland</i> and <i>Elo World</i>. The pieces are Colin M. L. Burnett's (GPL).</footer>
+<script>{SCRIPT}</script></body></html>
+"#
+    )))
+}
+
+fn glyph(piece: PieceId) -> String {
+    let id = glyph_id(piece.role().of(piece.color()));
+    format!(r##"<svg class="glyph" viewBox="0 0 45 45" aria-hidden="true"><use href="#{id}"/></svg>"##)
+}
+
+/// A game as a link if its site is an http(s) address, and otherwise as text.
+fn game(example: Option<&Example>) -> String {
+    let Some(Example { label, input, offset }) = example else { return String::new() };
+    match super::link(label) {
+        Some(address) => {
+            let shown = shortened(address.split_once("://").map_or(address, |(_, rest)| rest), 60);
+            format!(r#"<a href="{}" rel="noreferrer">{}</a>"#, Escaped(address), Escaped(&shown))
+        }
+        None => {
+            let (input, label) = (Escaped(file_name(input)), shortened(label, 120));
+            format!(r#"<span title="{input}, byte {offset}">{}</span>"#, Escaped(&label))
+        }
+    }
+}
+
+/// A table of HTML cells that scrolls sideways where it must. A heading that starts with `>` marks a column of numbers.
+fn table(headings: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
+    let class = |heading: &str| if heading.starts_with('>') { r#" class="number""# } else { "" };
+    let mut html = r#"<div class="scroll"><table><thead><tr>"#.to_owned();
+    for heading in headings {
+        put!(html, "<th{}>{}</th>", class(heading), Escaped(heading.strip_prefix('>').unwrap_or(heading)));
+    }
+    html += "</tr></thead><tbody>";
+    for row in rows {
+        html += "<tr>";
+        row.iter().zip(headings).for_each(|(cell, heading)| put!(html, "<td{}>{cell}</td>", class(heading)));
+        html += "</tr>\n";
+    }
+    html + "</tbody></table></div>"
+}
+
+/// Captioned figures, side by side where there is room.
+fn figures<const N: usize>(figures: [(&str, String); N]) -> String {
+    let figure = |(caption, html)| format!("<figure><figcaption>{}</figcaption>{html}</figure>", Escaped(caption));
+    format!(r#"<div class="pair">{}</div>"#, figures.map(figure).concat())
+}
