@@ -1,1 +1,17 @@
-//! engine
+//! What finds good moves: outside UCI engines and our own search, and the game in progress that both look at.
+
+mod eval;
+mod game;
+mod limits;
+mod line;
+mod perft;
+mod search;
+mod uci;
+
+pub(crate) use eval::{evaluate, piece_count, placement};
+pub(crate) use game::{Ending, LiveGame, parse_fen, parse_move};
+pub(crate) use limits::{Clock, Limits};
+pub(crate) use line::{Line, Score};
+pub(crate) use perft::divide;
+pub(crate) use search::{MoveFilter, Searcher, Techniques, exchange};
+pub(crate) use uci::{EngineError, EnginePool, EngineSetup, Lease, find_program, find_stockfish};

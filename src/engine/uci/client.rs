@@ -1,0 +1,198 @@
+//! The GUI's side of UCI. Nothing that an engine says is trusted, and nothing is waited for without a deadline.
+
+use std::{
+    fmt::Write,
+    process::Command,
+    sync::{Arc, mpsc::RecvTimeoutError},
+    time::{Duration, Instant},
+};
+
+use shakmaty::{Chess, EnPassantMode, Move, Position, fen::Fen, uci::UciMove};
+
+use super::{EngineError, EngineSetup, process::Process};
+use crate::engine::{Limits, Line, LiveGame, Score};
+
+/// How often a search looks at the stop flag.
+const POLL: Duration = Duration::from_millis(10);
+/// Loading a network or tablebases may take this long, however quick the moves must be.
+const STARTUP: Duration = Duration::from_secs(10);
+
+pub(super) struct Engine {
+    pub setup: Arc<EngineSetup>,
+    process: Process,
+}
+
+impl Engine {
+    pub(super) fn start(setup: &Arc<EngineSetup>) -> Result<Self, EngineError> {
+        let mut command = Command::new(&setup.program);
+        command.args(&setup.arguments);
+        let mut engine =
+            Self { setup: Arc::clone(setup), process: Process::spawn(command).map_err(EngineError::Start)? };
+        let mut offered = Vec::new();
+        engine.ask("uci\n", "uciok", |line| {
+            let name = line.strip_prefix("option name ").and_then(|rest| rest.split_once(" type "));
+            offered.extend(name.map(|(name, _)| name.trim().to_owned()).filter(|_| offered.len() < 10_000));
+        })?;
+        for (wanted, value) in &setup.options {
+            let name = offered.iter().find(|name| name.eq_ignore_ascii_case(wanted));
+            let name = name.ok_or_else(|| EngineError::NoSuchOption(wanted.clone()))?;
+            engine.send(&format!("setoption name {name} value {value}\n"))?;
+        }
+        Ok(engine)
+    }
+
+    pub(super) fn for_new_game(mut self) -> Result<Self, EngineError> {
+        self.ask("ucinewgame\nisready\n", "readyok", |_| ())?;
+        Ok(self)
+    }
+
+    pub(super) fn search(
+        &mut self,
+        game: &LiveGame,
+        candidates: &[Move],
+        limits: &Limits,
+        report: &mut dyn FnMut(&Line),
+    ) -> Result<(Move, Option<Line>), EngineError> {
+        self.send(&format!("{}\n{}\n", position_command(game), go_command(game.position(), candidates, limits)))?;
+        let started = Instant::now();
+        let allowed = limits.time.or(limits.clock.map(|clock| clock.remaining)).unwrap_or_default();
+        let mut overdue = if limits.infinite { Duration::MAX } else { allowed.saturating_add(self.setup.patience) };
+        let (mut line, mut told_to_stop) = (None, false);
+        while started.elapsed() < overdue {
+            if !told_to_stop && limits.is_stopped() {
+                self.send("stop\n")?;
+                (told_to_stop, overdue) = (true, overdue.min(started.elapsed() + self.setup.patience));
+            }
+            let Some(text) = self.receive()? else { continue };
+            let mut words = text.split_whitespace();
+            match words.next() {
+                Some("info") => {
+                    if let Some(newer) = parse_info(game.position(), words, started.elapsed()) {
+                        report(line.insert(newer));
+                    }
+                }
+                Some("bestmove") => {
+                    let word = words.next().unwrap_or_default();
+                    let illegal = || EngineError::IllegalMove(word.chars().take(20).collect());
+                    return Ok((legal_move(game.position(), word).ok_or_else(illegal)?, line));
+                }
+                _ => {}
+            }
+        }
+        Err(EngineError::Hung("bestmove"))
+    }
+
+    /// Sends a command and passes on what comes before its `answer`.
+    fn ask(&mut self, command: &str, answer: &'static str, mut hear: impl FnMut(&str)) -> Result<(), EngineError> {
+        self.send(command)?;
+        let started = Instant::now();
+        while started.elapsed() < self.setup.patience.max(STARTUP) {
+            match self.receive()? {
+                Some(line) if line == answer => return Ok(()),
+                Some(line) => hear(&line),
+                None => {}
+            }
+        }
+        Err(EngineError::Hung(answer))
+    }
+
+    fn send(&mut self, text: &str) -> Result<(), EngineError> {
+        self.process.send(text).map_err(|_| EngineError::Crashed)
+    }
+
+    fn receive(&self) -> Result<Option<String>, EngineError> {
+        match self.process.receive(POLL) {
+            Ok(line) => Ok(Some(line)),
+            Err(RecvTimeoutError::Timeout) => Ok(None),
+            Err(RecvTimeoutError::Disconnected) => Err(EngineError::Crashed),
+        }
+    }
+}
+
+fn position_command(game: &LiveGame) -> String {
+    let mut command = match Fen::from_position(game.start(), EnPassantMode::Legal) {
+        fen if fen == Fen::default() => "position startpos".to_owned(),
+        fen => format!("position fen {fen}"),
+    };
+    append_moves(&mut command, " moves", game.moves());
+    command
+}
+
+fn go_command(position: &Chess, candidates: &[Move], limits: &Limits) -> String {
+    let mut command = if limits.is_bounded() { "go" } else { "go infinite" }.to_owned();
+    // To some engines a limit of 0 means none.
+    let millis = |time: Duration| time.as_millis().max(1);
+    let remaining = limits.clock.map(|clock| millis(clock.remaining));
+    let increment = limits.clock.map(|clock| clock.increment.as_millis());
+    for (name, value) in [
+        ("nodes", limits.nodes.map(|nodes| nodes.max(1).into())),
+        ("depth", limits.depth.map(|depth| depth.max(1).into())),
+        ("movetime", limits.time.map(millis)),
+        ("wtime", remaining),
+        ("btime", remaining),
+        ("winc", increment),
+        ("binc", increment),
+        ("movestogo", limits.clock.and_then(|clock| clock.moves_to_go).map(u128::from)),
+    ] {
+        if let Some(value) = value {
+            let _ = write!(command, " {name} {value}");
+        }
+    }
+    if candidates.len() < position.legal_moves().len() {
+        append_moves(&mut command, " searchmoves", candidates);
+    }
+    command
+}
+
+fn append_moves(command: &mut String, keyword: &str, moves: &[Move]) {
+    if !moves.is_empty() {
+        command.push_str(keyword);
+    }
+    for &legal in moves {
+        let _ = write!(command, " {}", UciMove::from_standard(legal));
+    }
+}
+
+fn legal_move(position: &Chess, word: &str) -> Option<Move> {
+    word.to_ascii_lowercase().parse::<UciMove>().ok()?.to_move(position).ok()
+}
+
+/// The main line in an `info`, as far as it is legal.
+fn parse_info<'a>(position: &Chess, mut words: impl Iterator<Item = &'a str>, time: Duration) -> Option<Line> {
+    let (mut depth, mut nodes, mut score, mut moves) = (0, 0, None, Vec::new());
+    while let Some(word) = words.next() {
+        match word {
+            "string" => break,
+            "multipv" if words.next()? != "1" => return None,
+            "depth" => depth = words.next()?.parse().ok()?,
+            "nodes" => nodes = words.next()?.parse().ok()?,
+            "cp" => score = Some(Score::Centipawns(words.next()?.parse().ok()?)),
+            "mate" => score = Some(Score::Mate(words.next()?.parse().ok()?)),
+            "pv" => {
+                let mut position = position.clone();
+                while let Some(next) = words.next().and_then(|word| legal_move(&position, word)) {
+                    position.play_unchecked(next);
+                    moves.push(next);
+                }
+            }
+            _ => {}
+        }
+    }
+    Some(Line { depth, score: score?, nodes, time, moves })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_info_yields_its_main_line_as_far_as_it_is_legal() {
+        let parse = |text: &str| parse_info(&Chess::new(), text.split(' '), Duration::ZERO);
+        let line = parse("depth 3 multipv 1 score mate -2 nodes 70 pv e2e4 e7e5 e4e5 g1f3").unwrap();
+        assert_eq!((line.depth, line.score, line.nodes), (3, Score::Mate(-2), 70));
+        assert_eq!(line.san(&Chess::new()), ["e4", "e5"]);
+        for no_line in ["multipv 2 score cp 1 pv e2e4", "string score cp 5", "depth 9 currmove e2e4", "score cp"] {
+            assert_eq!(parse(no_line), None, "{no_line}");
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! The tables and models that players use: the user's own where there are any, or else the built-in ones.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    sync::{Arc, OnceLock},
+};
+
+use serde::Deserialize;
+use shakmaty::Square;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::{book::Openings, fate::FateCounts};
+use crate::{
+    fates::FateTables,
+    learn::{BlindNet, MentalNet, Model, MoveTree},
+    replay::PieceId,
+    table::TableError,
+};
+
+/// A table or model in memory.
+pub(crate) struct Loaded<T> {
+    pub value: Arc<T>,
+    pub(super) fingerprint: u64,
+    /// For the user, if it may not be the one they expect.
+    pub note: Option<String>,
+}
+
+/// Loads each thing once, when a player first needs it.
+#[derive(Default)]
+pub(crate) struct Library {
+    from: Option<PathBuf>,
+    fates: OnceLock<Loaded<FateCounts>>,
+    book: OnceLock<Loaded<Openings>>,
+    blind: OnceLock<Loaded<BlindNet>>,
+    tree: OnceLock<Loaded<MoveTree>>,
+    mental: OnceLock<Loaded<MentalNet>>,
+}
+
+impl Library {
+    /// `from` is an output folder, or one table or model.
+    pub(crate) fn new(from: Option<&Path>) -> Result<Self, TableError> {
+        from.map(|path| fs::metadata(path).map_err(TableError::io(path))).transpose()?;
+        Ok(Self { from: from.map(Path::to_owned), ..Self::default() })
+    }
+
+    pub(super) fn fates(&self) -> Result<&Loaded<FateCounts>, TableError> {
+        once(&self.fates, || {
+            let holds_fates = |path: &&Path| if path.is_dir() { FateTables::is_in(path) } else { self.is_fates_file() };
+            let own = self.from.as_deref().filter(holds_fates);
+            let counts = own.map_or_else(|| Ok(built_in_fates()), read_fates)?;
+            let numbers = counts.as_flattened().iter().flat_map(|&(lived, died)| [lived, died]);
+            let fingerprint = xxh3_64(&numbers.flat_map(u64::to_le_bytes).collect::<Vec<_>>());
+            let note = own.is_none().then(|| self.built_in_note("fates table", "52,000 Lichess games", "fates"));
+            Ok(Loaded { value: Arc::new(counts), fingerprint, note })
+        })
+    }
+
+    pub(super) fn book(&self) -> Result<&Loaded<Openings>, TableError> {
+        once(&self.book, || {
+            let note = Some(self.built_in_note("book", "masters' games", "book"));
+            Ok(Loaded { value: Arc::new(Openings::built_in()), fingerprint: xxh3_64(Openings::BUILT_IN), note })
+        })
+    }
+
+    pub(crate) fn blind(&self) -> Result<&Loaded<BlindNet>, TableError> {
+        once(&self.blind, || self.model())
+    }
+
+    pub(super) fn tree(&self) -> Result<&Loaded<MoveTree>, TableError> {
+        once(&self.tree, || self.model())
+    }
+
+    pub(crate) fn mental(&self) -> Result<&Loaded<MentalNet>, TableError> {
+        once(&self.mental, || self.model())
+    }
+
+    /// Few users train, so here it is their own model that gets a note.
+    fn model<M: Model>(&self) -> Result<Loaded<M>, TableError> {
+        let Some(path) = self.file_named(M::FILE) else {
+            return Ok(Loaded { value: Arc::new(M::built_in()), fingerprint: xxh3_64(M::BUILT_IN), note: None });
+        };
+        let bytes = fs::read(&path).map_err(TableError::io(&path))?;
+        let note = Some(format!("using the model {}", path.display()));
+        Ok(Loaded { value: Arc::new(M::read(&path, &bytes)?), fingerprint: xxh3_64(&bytes), note })
+    }
+
+    /// The file of this name in the folder, or the one file given if its name has the stem and the extension.
+    fn file_named(&self, name: &str) -> Option<PathBuf> {
+        let from = self.from.as_deref()?;
+        if from.is_dir() {
+            return Some(from.join(name)).filter(|path| path.exists());
+        }
+        let (given, (stem, extension)) = (from.file_name()?.to_string_lossy(), name.split_once('.')?);
+        (given.contains(stem) && given.ends_with(extension)).then(|| from.to_owned())
+    }
+
+    fn is_fates_file(&self) -> bool {
+        [BlindNet::FILE, MoveTree::FILE, MentalNet::FILE].iter().all(|name| self.file_named(name).is_none())
+    }
+
+    fn built_in_note(&self, table: &str, source: &str, command: &str) -> String {
+        match &self.from {
+            Some(from) => format!("{} holds no {table}: using the built-in one, from {source}", from.display()),
+            None => {
+                format!("using the built-in {table}, from {source}; --from DIR uses one from `chessland {command}`")
+            }
+        }
+    }
+}
+
+/// A failure is not remembered, so a server can try again once the file is mended.
+fn once<T>(cell: &OnceLock<T>, load: impl FnOnce() -> Result<T, TableError>) -> Result<&T, TableError> {
+    match cell.get() {
+        Some(loaded) => Ok(loaded),
+        None => load().map(|loaded| cell.get_or_init(|| loaded)),
+    }
+}
+
+fn read_fates(path: &Path) -> Result<FateCounts, TableError> {
+    let total = FateTables::open(path)?.total();
+    if total.games() == 0 {
+        return Err(TableError::invalid(path, "the fates table counts no game"));
+    }
+    let of_piece = |index| Square::ALL.map(|square| total.survived_and_died(PieceId::from_index(index), square));
+    Ok(std::array::from_fn(of_piece))
+}
+
+fn built_in_fates() -> FateCounts {
+    #[derive(Deserialize)]
+    struct Row {
+        piece: String,
+        square: String,
+        survived: u64,
+        died: u64,
+    }
+    const TESTED: &str = "the built-in table is tested";
+    let mut counts = [[(0, 0); 64]; 32];
+    for row in csv::Reader::from_reader(&include_bytes!("../../assets/players/fates.csv")[..]).deserialize() {
+        let Row { piece, square, survived, died } = row.expect(TESTED);
+        let (piece, square): (PieceId, Square) = (piece.parse().expect(TESTED), square.parse().expect(TESTED));
+        counts[piece.index()][square as usize] = (survived, died);
+    }
+    counts
+}
