@@ -18,5 +18,7 @@ mod players;
 
 #[doc(hidden)]
 pub mod cli;
+#[doc(hidden)]
+pub use arena::bench as arena_bench;
 
 pub use replay::{Fate, PieceId};

@@ -146,6 +146,11 @@ pub(crate) fn parse_fen(text: &str) -> Result<Chess, String> {
         .map_err(|error| format!("{text:?}: {error}"))
 }
 
+/// A legal move in UCI notation.
+pub(crate) fn parse_uci(position: &Chess, text: &str) -> Option<Move> {
+    text.to_ascii_lowercase().parse::<UciMove>().ok()?.to_move(position).ok()
+}
+
 /// A legal move in SAN or UCI notation.
 pub(crate) fn parse_move(position: &Chess, text: &str) -> Result<Move, String> {
     if let Some(legal) = text.parse::<UciMove>().ok().and_then(|uci| uci.to_move(position).ok()) {

@@ -9,7 +9,7 @@ mod search;
 mod uci;
 
 pub(crate) use eval::{evaluate, piece_count, placement};
-pub(crate) use game::{Ending, LiveGame, parse_fen, parse_move};
+pub(crate) use game::{Ending, LiveGame, parse_fen, parse_move, parse_uci};
 pub(crate) use limits::{Clock, Limits};
 pub(crate) use line::{Line, Score};
 pub(crate) use perft::divide;

@@ -66,7 +66,9 @@ mod tests {
     #[test]
     fn a_damaged_model_is_an_error_or_harmless() {
         let start = Chess::new();
-        survives_damage(|net: BlindNet| drop(net.guess(start.board().occupied(), Kings::OneEach)));
+        survives_damage(|net: BlindNet| {
+            assert_eq!(net.guess(start.board().occupied(), Kings::OneEach).board.kings().count(), 2)
+        });
         survives_damage(|net: MentalNet| drop(net.work(&start)));
         survives_damage(|tree: MoveTree| assert!(tree.chance(&start, start.legal_moves()[0]).is_finite()));
     }

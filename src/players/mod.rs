@@ -1,6 +1,5 @@
 //! The players: what one is, each family of them, and the roster that builds one from its name.
 
-pub mod bench;
 mod blind;
 mod book;
 mod digits;
@@ -22,7 +21,7 @@ use shakmaty::{Chess, Move};
 
 pub(crate) use library::{Library, Loaded};
 pub(crate) use roster::{Roster, RosterError, dilution_of};
-pub(crate) use seat::{Entrant, Opponent, Seat};
+pub(crate) use seat::{Entrant, Opponent};
 pub(crate) use turn::Mind;
 use turn::Turn;
 

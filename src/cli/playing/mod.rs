@@ -1,10 +1,116 @@
-//! The playing commands.
+//! The commands that play chess, rate players and train them.
+
+mod board;
+mod mental;
+mod perft;
+mod play;
+mod players;
+mod standings;
+mod tournament;
+mod uci;
+mod unblind;
+
+use std::{
+    collections::BTreeSet,
+    io::{self, Write},
+    path::PathBuf,
+};
+
+use anyhow::Context;
+
+use super::{Misuse, term, viewing::paint::columns};
+use crate::{
+    engine::{LiveGame, parse_fen, parse_move},
+    players::{Entrant, Library, Roster, RosterError},
+};
 
 #[derive(clap::Subcommand)]
-pub(super) enum Command {}
+pub(super) enum Command {
+    /// List the players
+    Players(players::Args),
+    /// Play a game against a player, and see its reasons
+    Play(play::Args),
+    /// Run a player as a UCI engine
+    Uci(uci::Args),
+    /// Play players against each other and rate them
+    Tournament(tournament::Args),
+    /// Count the move paths of a given length
+    Perft(perft::Args),
+    /// Guess a board from its occupied squares, as the blind players do
+    Unblind(unblind::Args),
+    /// Print the weights of the player `mental`, or work out a position with them
+    Mental(mental::Args),
+}
 
 impl Command {
     pub(super) fn run(self) -> anyhow::Result<()> {
-        match self {}
+        match self {
+            Self::Players(args) => args.run(),
+            Self::Play(args) => args.run(),
+            Self::Uci(args) => args.run(),
+            Self::Tournament(args) => args.run(),
+            Self::Perft(args) => args.run(),
+            Self::Unblind(args) => args.run(),
+            Self::Mental(args) => args.run(),
+        }
     }
+}
+
+/// Where players get their tables and models.
+#[derive(clap::Args)]
+struct Source {
+    /// A folder of tables and models, or one such file [default: the built-in ones]
+    #[arg(long, value_name = "DIR")]
+    from: Option<PathBuf>,
+}
+
+impl Source {
+    fn roster(&self) -> anyhow::Result<Roster> {
+        Ok(Roster::new(self.from.as_deref())?)
+    }
+
+    fn library(&self) -> anyhow::Result<Library> {
+        Ok(Library::new(self.from.as_deref())?)
+    }
+
+    fn entrant(&self, spec: &str) -> anyhow::Result<Entrant> {
+        Ok(entrants(&self.roster()?, &[spec.to_owned()])?.remove(0))
+    }
+}
+
+/// Builds players, starts their engines, and says once what they have to say.
+fn entrants(roster: &Roster, specs: &[String]) -> anyhow::Result<Vec<Entrant>> {
+    let build = |spec: &String| {
+        roster.by_spec(spec).map_err(|error| match error {
+            RosterError::Unknown { .. } | RosterError::BadOption { .. } => Misuse(error.to_string()).into(),
+            _ => anyhow::Error::from(error),
+        })
+    };
+    let entrants: Vec<Entrant> = specs.iter().map(build).collect::<Result<_, _>>()?;
+    entrants.iter().try_for_each(|entrant| entrant.prepare().with_context(|| entrant.name.clone()))?;
+    let notes: BTreeSet<&String> = entrants.iter().flat_map(|entrant| &entrant.notes).collect();
+    notes.into_iter().for_each(|note| term::note(note));
+    Ok(entrants)
+}
+
+/// A FEN, or moves from the start. No words are the start itself.
+fn game_of(words: &[String]) -> Result<LiveGame, Misuse> {
+    let text = words.join(" ");
+    if text.contains('/') {
+        return parse_fen(&text).map(LiveGame::new).map_err(Misuse);
+    }
+    let mut game = LiveGame::default();
+    let is_move = |word: &&str| *word != "startpos" && !word.bytes().all(|byte| byte.is_ascii_digit());
+    for word in text.split([' ', '\t', '\n', '.']).filter(is_move) {
+        game.play(parse_move(game.position(), word).map_err(Misuse)?);
+    }
+    Ok(game)
+}
+
+fn print_columns(out: &mut impl Write, rows: &[Vec<String>], align: &str) -> io::Result<()> {
+    columns(rows, align).iter().try_for_each(|line| writeln!(out, "{line}"))
+}
+
+fn row<const N: usize>(cells: [&str; N]) -> Vec<String> {
+    cells.map(str::to_owned).to_vec()
 }

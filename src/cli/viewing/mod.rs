@@ -1,7 +1,7 @@
 //! The commands that read tables, and the summaries that the commands that write them print.
 
 mod heatmap;
-mod paint;
+pub(super) mod paint;
 mod report;
 mod slices;
 mod summary;

@@ -10,7 +10,7 @@ use crate::{
 
 /// What stdout can show.
 #[derive(Clone, Copy)]
-pub(super) struct Paint {
+pub(in crate::cli) struct Paint {
     pub color: bool,
     true_color: bool,
     /// In columns.
@@ -18,7 +18,7 @@ pub(super) struct Paint {
 }
 
 impl Paint {
-    pub(super) fn detect() -> Self {
+    pub(in crate::cli) fn detect() -> Self {
         let columns = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
         let measured = || terminal_size::terminal_size_of(std::io::stdout()).map(|(width, _)| usize::from(width.0));
         Self {
@@ -41,7 +41,7 @@ impl Paint {
     }
 
     /// Text on a background, in whichever ink reads on it.
-    pub(super) fn on(self, background: Rgb, text: &str) -> String {
+    pub(in crate::cli) fn on(self, background: Rgb, text: &str) -> String {
         self.styled(&format!("48;{};38;{}", self.code(background), self.code(background.ink())), text)
     }
 
@@ -73,7 +73,7 @@ pub(super) fn width_of(text: &str) -> usize {
 }
 
 /// Rows as lines with their cells lined up. `align` has a `<` or `>` for each column, and its last repeats.
-pub(super) fn columns(rows: &[Vec<String>], align: &str) -> Vec<String> {
+pub(in crate::cli) fn columns(rows: &[Vec<String>], align: &str) -> Vec<String> {
     let count = rows.iter().map(Vec::len).max().unwrap_or(0);
     let widest = |index| rows.iter().filter_map(|row| row.get(index)).map(|cell: &String| width_of(cell)).max();
     let widths: Vec<usize> = (0..count).filter_map(widest).collect();

@@ -10,7 +10,7 @@ use std::{
 use shakmaty::{Chess, EnPassantMode, Move, Position, fen::Fen, uci::UciMove};
 
 use super::{EngineError, EngineSetup, process::Process};
-use crate::engine::{Limits, Line, LiveGame, Score};
+use crate::engine::{Limits, Line, LiveGame, Score, parse_uci};
 
 /// How often a search looks at the stop flag.
 const POLL: Duration = Duration::from_millis(10);
@@ -74,7 +74,7 @@ impl Engine {
                 Some("bestmove") => {
                     let word = words.next().unwrap_or_default();
                     let illegal = || EngineError::IllegalMove(word.chars().take(20).collect());
-                    return Ok((legal_move(game.position(), word).ok_or_else(illegal)?, line));
+                    return Ok((parse_uci(game.position(), word).ok_or_else(illegal)?, line));
                 }
                 _ => {}
             }
@@ -153,10 +153,6 @@ fn append_moves(command: &mut String, keyword: &str, moves: &[Move]) {
     }
 }
 
-fn legal_move(position: &Chess, word: &str) -> Option<Move> {
-    word.to_ascii_lowercase().parse::<UciMove>().ok()?.to_move(position).ok()
-}
-
 /// The main line in an `info`, as far as it is legal.
 fn parse_info<'a>(position: &Chess, mut words: impl Iterator<Item = &'a str>, time: Duration) -> Option<Line> {
     let (mut depth, mut nodes, mut score, mut moves) = (0, 0, None, Vec::new());
@@ -170,7 +166,7 @@ fn parse_info<'a>(position: &Chess, mut words: impl Iterator<Item = &'a str>, ti
             "mate" => score = Some(Score::Mate(words.next()?.parse().ok()?)),
             "pv" => {
                 let mut position = position.clone();
-                while let Some(next) = words.next().and_then(|word| legal_move(&position, word)) {
+                while let Some(next) = words.next().and_then(|word| parse_uci(&position, word)) {
                     position.play_unchecked(next);
                     moves.push(next);
                 }

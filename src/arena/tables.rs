@@ -1,0 +1,50 @@
+//! The tables and the picture that a set of results makes.
+
+use super::{Ratings, Results};
+use crate::{
+    draw::{ImageFormat, Standing, tournament_matrix},
+    table::{Columns, Outputs, Run, TableError},
+};
+
+/// More players than this make a matrix that nobody can read.
+const PICTURED: usize = 100;
+
+/// `tournament` and `ratings` as Arrow and Parquet, and the matrix as SVG and PNG.
+pub(crate) fn write_tables(
+    results: &Results,
+    ratings: &Ratings,
+    run: &Run,
+    outputs: &mut Outputs,
+) -> Result<(), TableError> {
+    let pairs: Vec<_> = results.pairs.iter().collect();
+    let tournament = Columns::of(&pairs)
+        .text("white", |((white, _), _)| &results.names[*white])
+        .text("black", |((_, black), _)| &results.names[*black])
+        .count("white_wins", |(_, tally)| tally.all[0])
+        .count("draws", |(_, tally)| tally.all[1])
+        .count("black_wins", |(_, tally)| tally.all[2])
+        .count("distinct_games", |(_, tally)| tally.evidence.iter().sum());
+    outputs.table("tournament", &tournament.finish(run))?;
+
+    let table = Columns::of(&ratings.players)
+        .text("player", |rating| &rating.player)
+        .number_or_null("elo", |rating| Some(rating.elo))
+        .number_or_null("elo_error", |rating| Some(rating.elo_error))
+        .number_or_null("p_champion", |rating| Some(rating.p_champion))
+        .count("games", |rating| rating.wins + rating.draws + rating.losses)
+        .count("wins", |rating| rating.wins)
+        .count("draws", |rating| rating.draws)
+        .count("losses", |rating| rating.losses)
+        .count("pool", |rating| rating.pool as u64)
+        .text_or_null("weaker_dilution", |rating| rating.weaker_dilution.as_ref())
+        .text_or_null("stronger_dilution", |rating| rating.stronger_dilution.as_ref());
+    outputs.table("ratings", &table.finish(run))?;
+
+    let best = &ratings.players[..ratings.players.len().min(PICTURED)];
+    let standings: Vec<_> =
+        best.iter().map(|rating| Standing { name: rating.player.clone(), elo: Some(rating.elo) }).collect();
+    let tally = |white: usize, black: usize| results.pairs.get(&(best[white].index, best[black].index));
+    let matrix = tournament_matrix(&standings, |white, black| tally(white, black).map_or([0; 3], |tally| tally.all));
+    outputs.bytes("tournament.svg", &matrix.encode(ImageFormat::Svg))?;
+    outputs.bytes("tournament.png", &matrix.encode(ImageFormat::Png))
+}

@@ -1,0 +1,114 @@
+//! The table of ratings that `tournament` and `rate` print.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+use super::{print_columns, row};
+use crate::{
+    arena::{Anchor, Ratings, Results},
+    cli::{Misuse, term},
+    draw::{count_of, grouped},
+};
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+pub(super) enum Format {
+    #[default]
+    Table,
+    Json,
+    Csv,
+}
+
+impl Format {
+    /// Prints rows as JSON or CSV. Returns false if a table is wanted, which is the caller's to lay out.
+    pub(super) fn print_data(self, out: &mut impl Write, rows: &[impl Serialize]) -> anyhow::Result<bool> {
+        match self {
+            Self::Table => return Ok(false),
+            Self::Json => writeln!(out, "{}", serde_json::to_string_pretty(rows)?)?,
+            Self::Csv => {
+                let mut csv = csv::Writer::from_writer(Vec::new());
+                rows.iter().try_for_each(|row| csv.serialize(row))?;
+                out.write_all(&csv.into_inner()?)?;
+            }
+        }
+        Ok(true)
+    }
+}
+
+#[derive(clap::Args)]
+pub(super) struct Standings {
+    /// Fix this player's rating [default: random_move=0, or else the player with the most games]
+    #[arg(long, value_name = "PLAYER[=ELO]")]
+    anchor: Option<String>,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+impl Standings {
+    pub(super) fn anchor<'a>(&self, names: impl Iterator<Item = &'a str> + Clone) -> Result<Option<Anchor>, Misuse> {
+        let anchor = self.anchor.as_ref().map(|text| Anchor::among(text, names));
+        anchor.transpose().map_err(|problem| Misuse(format!("--anchor: {problem}")))
+    }
+
+    /// Prints the players with at least `min_games`. A table shows only the `top` of them.
+    pub(super) fn print(&self, results: &Results, ratings: &Ratings, min_games: u64, top: usize) -> anyhow::Result<()> {
+        print_caveats(results, ratings);
+        let mut shown = ratings.players.clone();
+        shown.retain(|rating| rating.wins + rating.draws + rating.losses >= min_games);
+        let mut out = io::stdout().lock();
+        if self.format.print_data(&mut out, &shown)? {
+            return Ok(());
+        }
+        shown.truncate(top);
+        let has_pools = shown.iter().any(|rating| rating.pool > 1);
+        let has_ladder =
+            shown.iter().any(|rating| rating.weaker_dilution.is_some() || rating.stronger_dilution.is_some());
+        let (pool, ladder) = (if has_pools { "pool" } else { "" }, if has_ladder { "among the dilutions" } else { "" });
+        let mut rows = vec![row([pool, "player", "elo", "95%", "wins", "draws", "losses", "p(champion)", ladder])];
+        for rating in &shown {
+            let place = match (&rating.weaker_dilution, &rating.stronger_dilution) {
+                (Some(weaker), Some(stronger)) => format!("{weaker} to {stronger}"),
+                (Some(weaker), None) => format!("above {weaker}"),
+                (None, Some(stronger)) => format!("below {stronger}"),
+                (None, None) => String::new(),
+            };
+            let is_anchor = ratings.anchors[rating.pool - 1].player == rating.player;
+            rows.push(vec![
+                if has_pools { rating.pool.to_string() } else { String::new() },
+                term::plain(&rating.player),
+                format!("{}", rating.elo.round() + 0.0),
+                if is_anchor { "anchor".to_owned() } else { format!("±{:.0}", 1.96 * rating.elo_error) },
+                grouped(rating.wins),
+                grouped(rating.draws),
+                grouped(rating.losses),
+                format!("{:.6}", rating.p_champion),
+                place,
+            ]);
+        }
+        print_columns(&mut out, &rows, "><>>>>>><")?;
+        if shown.len() < ratings.players.len() {
+            let (all, anchor) = (count_of(ratings.players.len() as u64, "player"), &ratings.anchors[0]);
+            let anchor = format!("{} is the anchor, at {}", term::plain(&anchor.player), anchor.elo);
+            writeln!(out, "\n{} of {all} shown: see --top and --min-games. {anchor}.", shown.len())?;
+        }
+        Ok(())
+    }
+}
+
+fn print_caveats(results: &Results, ratings: &Ratings) {
+    if let repeats @ 1.. = results.repeats() {
+        term::note(&format!(
+            "{} of an earlier game, move for move: no new evidence for the ratings",
+            count_of(repeats, "repeat")
+        ));
+    }
+    if let pools @ 2.. = ratings.anchors.len() as u64 {
+        term::warn(&format!(
+            "the players fall into {} that no game connects: each has its own anchor, and ratings compare only within one",
+            count_of(pools, "pool")
+        ));
+    }
+    if ratings.errors_are_approximate {
+        term::note("with so many players the errors are approximate: they take the opponents' ratings as known");
+    }
+}
