@@ -11,9 +11,9 @@ const ground = 'node_modules/@lichess-org/chessground';
 mkdirSync(outdir, { recursive: true });
 for (const stale of readdirSync(outdir)) rmSync(`${outdir}/${stale}`);
 
-const entryPoints = readdirSync('src').filter(name => /^(app|report)\.(ts|css)$/.test(name));
 buildSync({
-  entryPoints: entryPoints.map(name => `src/${name}`),
+  entryPoints: ['src/app.ts', 'src/app.css', 'src/report.ts', 'src/report.css', 'src/index.html'],
+  loader: { '.html': 'copy' },
   outdir,
   bundle: true,
   minify: true,
@@ -24,10 +24,14 @@ buildSync({
 // The board's pieces, one on each line, for the pictures that the Rust side draws.
 const sheet = readFileSync(`${ground}/assets/chessground.cburnett.css`, 'utf8');
 const pieces = [...sheet.matchAll(/piece\.(\w+)\.(\w+) \{[^,]*,([^']*)'/g)].map(([, role, color, data]) => {
-  const shapes = Buffer.from(data, 'base64').toString().replace(/^<svg[^>]*>|<\/svg>\s*$/g, '');
+  const shapes = Buffer.from(data, 'base64')
+    .toString()
+    .replace(/^<svg[^>]*>|<\/svg>\s*$/g, '');
   return `<g id="${color}-${role}">${shapes}</g>\n`;
 });
 writeFileSync(`${outdir}/pieces.svg`, `<svg xmlns="http://www.w3.org/2000/svg">\n${pieces.sort().join('')}</svg>\n`);
+const knight = pieces.find(piece => piece.includes('white-knight'));
+writeFileSync(`${outdir}/icon.svg`, `<svg xmlns="http://www.w3.org/2000/svg" viewBox="3 3 39 39">${knight}</svg>\n`);
 
 const { version, license } = JSON.parse(readFileSync(`${ground}/package.json`, 'utf8'));
 writeFileSync(

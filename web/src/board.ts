@@ -1,0 +1,120 @@
+// The board: chessground, with a promotion chooser above it and a heatmap below its pieces.
+
+import { Chessground } from '@lichess-org/chessground';
+import type { Api } from '@lichess-org/chessground/api';
+import type { Color, Key } from '@lichess-org/chessground/types';
+import { type Step, turnOf } from './api';
+import { el, fill } from './dom';
+
+const PROMOTIONS = { q: 'queen', r: 'rook', b: 'bishop', n: 'knight' };
+
+function ends(uci: string): [Key, Key] {
+  return [uci.slice(0, 2) as Key, uci.slice(2, 4) as Key];
+}
+
+export class Board {
+  readonly element: HTMLElement;
+  onMove: (uci: string) => void = () => {};
+  /** A click that neither dragged nor finished a move. */
+  onClick: (square: Key) => void = () => {};
+
+  private readonly surface = el('div');
+  private readonly map = el('div.tiles');
+  private readonly chooser = el('div.chooser.cg-wrap', { hidden: true });
+  private ground?: Api;
+  private shown?: [Step, string[]];
+
+  constructor(private side: Color = 'white') {
+    this.element = el('div.board', {}, this.map, this.surface, this.chooser);
+    let pressed: Key | undefined;
+    const under = (event: PointerEvent): Key | undefined => this.ground?.getKeyAtDomPos([event.clientX, event.clientY]);
+    this.surface.onpointerdown = event => {
+      // The page above the board may have changed height since chessground last measured it.
+      this.ground?.state.dom.bounds.clear();
+      const [square, state] = [under(event), this.ground?.state];
+      const finishesMove = square && state?.selected && state.movable.dests?.get(state.selected)?.includes(square);
+      pressed = event.button === 0 && !finishesMove ? square : undefined;
+    };
+    this.surface.onpointerup = event => {
+      if (pressed && pressed === under(event)) this.onClick(pressed);
+    };
+  }
+
+  /** Shows a position in which these moves may be made. */
+  show(step: Step, legal: string[]): void {
+    this.shown = [step, legal];
+    this.chooser.hidden = true;
+    const dests = new Map<Key, Key[]>();
+    for (const [from, to] of legal.map(ends)) dests.set(from, [...(dests.get(from) ?? []), to]);
+    this.ground ??= Chessground(this.surface, {
+      fen: step.fen,
+      animation: { duration: 150 },
+      premovable: { enabled: false },
+      movable: { free: false, events: { after: (from, to) => this.moved(from + to) } },
+    });
+    this.ground.set({
+      fen: step.fen,
+      orientation: this.side,
+      turnColor: turnOf(step),
+      check: step.check,
+      lastMove: step.uci ? ends(step.uci) : undefined,
+      movable: { color: legal.length ? turnOf(step) : undefined, dests },
+    });
+    this.ground.setAutoShapes([]);
+  }
+
+  /** Undoes a move that the server did not accept. */
+  restore(): void {
+    if (this.shown) this.show(...this.shown);
+  }
+
+  get orientation(): Color {
+    return this.side;
+  }
+
+  turnTo(side: Color): void {
+    this.side = side;
+    this.element.classList.toggle('flipped', side === 'black');
+    this.ground?.set({ orientation: side });
+  }
+
+  flip(): void {
+    this.turnTo(this.side === 'white' ? 'black' : 'white');
+  }
+
+  pointAt(uci: string | null): void {
+    this.ground?.setAutoShapes(uci ? [{ orig: ends(uci)[0], dest: ends(uci)[1], brush: 'paleBlue' }] : []);
+  }
+
+  /** Lays 64 squares, in reading order from White's side, under the pieces. None clears them. */
+  lay(tiles: HTMLElement[]): void {
+    fill(this.map, ...tiles);
+    this.element.classList.toggle('mapped', tiles.length > 0);
+  }
+
+  destroy(): void {
+    this.ground?.destroy();
+  }
+
+  private moved(squares: string): void {
+    if (!this.shown) return;
+    const [step, legal] = this.shown;
+    if (legal.includes(squares)) return this.onMove(squares);
+    const choices = Object.entries(PROMOTIONS).map(([letter, role]) => {
+      const piece = Object.assign(document.createElement('piece'), { className: `${role} ${turnOf(step)}` });
+      return el('button', { ariaLabel: `Promote to ${role}`, onclick: () => this.onMove(squares + letter) }, piece);
+    });
+    fill(this.chooser, ...choices);
+    this.chooser.hidden = false;
+    // On a press and not a click: the tap that opened the chooser may still end on it.
+    this.chooser.onpointerdown = event => event.target === this.chooser && this.restore();
+  }
+}
+
+/** A small board that only shows pieces, which need not make a legal position. */
+export function diagram(fen: string, orientation: Color): [HTMLElement, () => void] {
+  const surface = el('div');
+  const draw = (): void =>
+    void Chessground(surface, { fen, orientation, viewOnly: true, coordinates: false }).destroy();
+  return [el('div.board.small', {}, surface), draw];
+}

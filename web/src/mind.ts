@@ -1,0 +1,39 @@
+// What a player had in mind: its scores for the moves, the board that it guessed, or the line that it expects.
+
+import type { Color } from '@lichess-org/chessground/types';
+import type { Game, Mind } from './api';
+import { diagram } from './board';
+import { el, styled } from './dom';
+import { card } from './widgets';
+
+const SCORES_SHOWN = 8;
+
+function scoreTable({ scores }: Mind, played: string | null | undefined): HTMLElement {
+  const values = scores.map(({ score }) => score);
+  const [low, high] = [Math.min(...values), Math.max(...values)];
+  const shown = scores.filter(({ uci }, place) => place < SCORES_SHOWN || uci === played);
+  const rows = shown.map(({ uci, san, score, label }) => {
+    const bar = styled(el('i'), { width: `${high > low ? 4 + (96 * (score - low)) / (high - low) : 100}%` });
+    const cells = [el('span', {}, san), el('span.meter', {}, bar), el('small', {}, label)];
+    return el(`div.score.${uci === played ? 'played' : ''}`, {}, ...cells);
+  });
+  const rest = scores.length - shown.length;
+  return el('div.scores', {}, ...rows, rest > 0 && el('small', {}, `and ${rest} more`));
+}
+
+/** Appends to `parent`, since a board can only be drawn once it has a size. */
+export function showMind(parent: HTMLElement, game: Game, mind: Mind, orientation: Color): void {
+  const played = game.steps[mind.ply + 1];
+  const number = `${Math.floor(mind.ply / 2) + 1}${mind.ply % 2 ? '…' : '.'}`;
+  const [guess, draw] = mind.guess ? diagram(mind.guess, orientation) : [];
+  parent.append(
+    card(
+      `Why ${mind.player} played ${number} ${played?.san ?? ''}`,
+      mind.note && el('p.lead', {}, mind.note),
+      mind.line && el('p.expected', {}, el('small', {}, 'It expects '), mind.line),
+      guess && el('figure', {}, guess, el('figcaption', {}, el('small', {}, 'The board as it guessed it'))),
+      mind.scores.length > 0 && scoreTable(mind, played?.uci),
+    ),
+  );
+  draw?.();
+}
