@@ -9,11 +9,11 @@ import { card } from './widgets';
 const SCORES_SHOWN = 8;
 
 function scoreTable({ scores }: Mind, played: string | null | undefined): HTMLElement {
-  const values = scores.map(({ score }) => score);
-  const [low, high] = [Math.min(...values), Math.max(...values)];
+  // The favourite comes first and gets the longest bar, whether its score is the highest or the lowest.
+  const [best, worst] = [scores[0]?.score ?? 0, scores.at(-1)?.score ?? 0];
   const shown = scores.filter(({ uci }, place) => place < SCORES_SHOWN || uci === played);
   const rows = shown.map(({ uci, san, score, label }) => {
-    const bar = styled(el('i'), { width: `${high > low ? 4 + (96 * (score - low)) / (high - low) : 100}%` });
+    const bar = styled(el('i'), { width: `${best === worst ? 100 : 4 + (96 * (score - worst)) / (best - worst)}%` });
     const cells = [el('span', {}, san), el('span.meter', {}, bar), el('small', {}, label)];
     return el(`div.score.${uci === played ? 'played' : ''}`, {}, ...cells);
   });

@@ -28,15 +28,15 @@ impl Paint {
         }
     }
 
-    pub(super) fn colorless(self) -> Self {
+    pub(in crate::cli) fn colorless(self) -> Self {
         Self { color: false, ..self }
     }
 
-    pub(super) fn bold(self, text: &str) -> String {
+    pub(in crate::cli) fn bold(self, text: &str) -> String {
         self.styled("1", text)
     }
 
-    pub(super) fn dim(self, text: &str) -> String {
+    pub(in crate::cli) fn dim(self, text: &str) -> String {
         self.styled("2", text)
     }
 
@@ -60,13 +60,13 @@ impl Paint {
 }
 
 /// A share from 0 to 1 as a bar that fills `width` columns at 1.
-pub(super) fn bar(share: f64, width: usize) -> String {
+pub(in crate::cli) fn bar(share: f64, width: usize) -> String {
     let eighths = (share.clamp(0.0, 1.0) * (8 * width) as f64).round() as usize;
     "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8]
 }
 
 /// The columns that text takes, not counting the colour codes of [`Paint`].
-pub(super) fn width_of(text: &str) -> usize {
+pub(in crate::cli) fn width_of(text: &str) -> usize {
     let mut parts = text.split('\x1b');
     let first = parts.next().unwrap_or("").width();
     first + parts.map(|part| part.split_once('m').map_or(part, |(_, shown)| shown).width()).sum::<usize>()
@@ -93,7 +93,7 @@ pub(in crate::cli) fn columns(rows: &[Vec<String>], align: &str) -> Vec<String> 
 }
 
 /// A game by its link, or by its players and date with the place to find it.
-pub(super) fn game(example: &Example) -> String {
+pub(in crate::cli) fn game(example: &Example) -> String {
     term::plain(&match example {
         Example { label, input, .. } if link(label).is_some() || input.is_empty() => label.clone(),
         Example { label, input, offset } => {
