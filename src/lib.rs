@@ -2,6 +2,10 @@
 
 #![allow(dead_code)]
 
+mod archive;
+mod cpu;
+mod games;
+mod packed;
 mod pgn;
 mod replay;
 mod scan;
@@ -21,4 +25,8 @@ pub mod cli;
 #[doc(hidden)]
 pub use arena::bench as arena_bench;
 
-pub use replay::{Fate, PieceId};
+pub use archive::Input;
+pub use pgn::{Date, Eval, GameResult, SkipReason, Speed, Tags};
+pub use replay::{Fate, Game, PieceId, Ply};
+pub use scan::{Collector, Filter, GameCounts, Needs, Scan, ScanError, Summary};
+pub use shakmaty;

@@ -1,6 +1,9 @@
 //! The command line: parses, calls the library and prints. Nothing else prints.
 
+mod fates;
+mod games;
 mod playing;
+mod scanning;
 mod term;
 mod viewing;
 
@@ -8,7 +11,10 @@ use std::{io, process::ExitCode};
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::table;
+use crate::{
+    scan::{Failure, ScanError},
+    table,
+};
 
 /// Replays whole chess archives: the fate of every piece, the book of every repeated position, and a tournament of
 /// odd players.
@@ -21,6 +27,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Fates(Box<fates::Args>),
+    Games(Box<games::Args>),
     #[command(flatten)]
     Viewing(viewing::Command),
     #[command(flatten)]
@@ -29,7 +37,9 @@ enum Command {
     #[command(
         after_help = "Example:\n  chessland completions bash > ~/.local/share/bash-completion/completions/chessland"
     )]
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        shell: clap_complete::Shell,
+    },
 }
 
 /// Arguments that parse but make no sense together. Exits with 2, as clap's own errors do.
@@ -64,6 +74,8 @@ pub fn main() -> ExitCode {
 
 fn run(command: Command) -> anyhow::Result<()> {
     match command {
+        Command::Fates(args) => args.run(),
+        Command::Games(args) => args.run(),
         Command::Viewing(command) => command.run(),
         Command::Playing(command) => command.run(),
         Command::Completions { shell } => {
@@ -71,6 +83,14 @@ fn run(command: Command) -> anyhow::Result<()> {
             clap_complete::generate(shell, &mut Cli::command(), "chessland", &mut script);
             Ok(io::Write::write_all(&mut io::stdout(), &script)?)
         }
+    }
+}
+
+/// Brings out the cause, so that a closed pipe can be told.
+fn unwrap_scan_error(error: ScanError) -> anyhow::Error {
+    match error.0 {
+        Failure::Output(cause) => cause.into(),
+        other => other.into(),
     }
 }
 

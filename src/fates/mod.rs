@@ -1,5 +1,6 @@
 //! What becomes of each piece: the counts, their tables on disk, and the statistics read from them.
 
+mod collector;
 mod read;
 mod sheet;
 mod stats;
@@ -9,6 +10,7 @@ mod write;
 #[cfg(test)]
 pub(crate) mod testing;
 
+pub(crate) use collector::{FateCollector, run};
 pub(crate) use sheet::Sheet;
 pub(crate) use stats::{Death, RarestDeaths, Survival};
 pub(crate) use tables::{BUCKETS, Bucket, Cell, Detail, FateTables, MoveCounts, Place, SliceTables};

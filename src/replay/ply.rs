@@ -72,7 +72,7 @@ impl Ply {
     /// If this is castling: the rook, the square it left and the square it reached.
     #[inline]
     pub fn rook(self) -> Option<(PieceId, Square, Square)> {
-        if self.special() != field::CASTLE {
+        if !self.is_castle() {
             return None;
         }
         let (king, id) = (self.from() as u32, self.piece().index());
@@ -103,8 +103,18 @@ impl Ply {
     }
 
     #[inline]
+    pub(crate) fn code(self) -> MoveCode {
+        MoveCode(self.0 as u16 & 0x7fff)
+    }
+
+    #[inline]
     pub(crate) fn is_capture(self) -> bool {
         (self.0 >> field::TAKEN_ROLE) & 7 != 0
+    }
+
+    #[inline]
+    pub(crate) fn is_castle(self) -> bool {
+        self.special() == field::CASTLE
     }
 
     /// [`victim`](Self::victim) without a branch: an arbitrary enemy piece if nothing was taken.
@@ -122,5 +132,35 @@ impl Ply {
     #[inline]
     fn role_at(self, shift: u32) -> Option<Role> {
         Role::try_from((self.0 >> shift) & 7).ok()
+    }
+}
+
+/// A move's coordinates in 15 bits: origin, target and promotion, with castling as `e1g1`. 0 is no move.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct MoveCode(pub u16);
+
+impl MoveCode {
+    /// As packed archives store it: the origin, and the target, each with two bits of the promotion above it.
+    #[inline]
+    pub fn to_bytes(self) -> [u8; 2] {
+        let promotion = self.0 >> field::PROMOTION;
+        [(self.0 & 63 | (promotion & 3) << 6) as u8, ((self.0 >> field::TO) & 63 | (promotion >> 2) << 6) as u8]
+    }
+
+    #[inline]
+    pub fn from_bytes([from, to]: [u8; 2]) -> Self {
+        let (from, to) = (u16::from(from), u16::from(to));
+        Self(from & 63 | (to & 63) << field::TO | (from >> 6 | (to >> 6) << 2) << field::PROMOTION)
+    }
+
+    /// Whether it promotes to nothing, or to what a pawn can.
+    #[inline]
+    pub fn is_well_formed(self) -> bool {
+        let promotion = self.0 >> field::PROMOTION;
+        (promotion != Role::Pawn as u16) & (promotion < Role::King as u16)
+    }
+
+    pub fn uci(self) -> Option<UciMove> {
+        (self.0 != 0).then(|| Ply(self.0.into()).uci())
     }
 }

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, ops::AddAssign};
 
 use serde::{Deserialize, Serialize};
 
-use crate::pgn::SkipReason;
+use crate::{pgn::SkipReason, table::Source};
 
 /// The games of a scan. `read` is the sum of the other four.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -32,4 +32,28 @@ impl AddAssign<&Self> for GameCounts {
             *self.skipped.entry(*reason).or_default() += games;
         }
     }
+}
+
+/// What a scan read.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Summary {
+    /// The games, by what became of them.
+    pub games: GameCounts,
+    /// What the user should hear of: the first few games skipped for each reason, with their places; inputs that were
+    /// cut off; files that were passed over.
+    pub warnings: Vec<String>,
+    pub(crate) inputs: Vec<Source>,
+    /// In the counted games.
+    pub(crate) plies: u64,
+    /// The games that the tuned reader left to the plain one, and that the kernel left to shakmaty.
+    pub(crate) plain_reads: u64,
+    pub(crate) careful_replays: u64,
+    /// The games that `--verify` read again.
+    pub(crate) verified: u64,
+}
+
+impl Summary {
+    /// How many skipped games of each reason the warnings locate.
+    pub(crate) const LOCATED: u64 = 3;
 }

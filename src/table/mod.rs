@@ -1,6 +1,9 @@
 //! Tables on disk: Arrow and Parquet files, the run that made them, and writes that are all or nothing.
 
+mod arrow_file;
+mod checksum;
 mod columns;
+mod map;
 mod read;
 mod run;
 mod scratch;
@@ -11,11 +14,14 @@ use std::{
     path::{Path, PathBuf},
 };
 
+pub(crate) use arrow_file::ArrowFile;
+pub(crate) use checksum::checksum;
 pub(crate) use columns::Columns;
-pub(crate) use read::{guarded, map_file, panic_is_expected, read_table};
+pub(crate) use map::{map_file, map_memory, map_range};
+pub(crate) use read::{guarded, panic_is_expected, read_table};
 pub(crate) use run::{Example, FORMAT_VERSION, Part, Run, Source};
 pub(crate) use scratch::{Scratch, remove_all_scratch};
-pub(crate) use write::{Outputs, parquet_properties, write_file};
+pub(crate) use write::{Outputs, arrow_io, parquet_io, parquet_properties, write_file};
 
 /// A table could not be read or written.
 #[derive(Debug, thiserror::Error)]

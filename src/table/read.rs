@@ -3,8 +3,7 @@
 use std::{
     cell::Cell,
     fmt::Display,
-    fs::File,
-    io::{self, Cursor},
+    io::Cursor,
     panic::{AssertUnwindSafe, catch_unwind},
     path::Path,
 };
@@ -12,7 +11,6 @@ use std::{
 use arrow_array::{RecordBatch, RecordBatchReader};
 use arrow_ipc::reader::FileReader;
 use bytes::Bytes;
-use memmap2::Mmap;
 use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
 
 use super::{Run, TableError};
@@ -35,13 +33,6 @@ pub(crate) fn guarded<T, E: Display>(decode: impl FnOnce() -> Result<T, E>) -> R
 /// Whether [`guarded`] will turn this thread's panic into an error, so that a panic hook should stay quiet.
 pub(crate) fn panic_is_expected() -> bool {
     GUARDED.get()
-}
-
-/// Maps a file for reading.
-pub(crate) fn map_file(file: &File) -> io::Result<Mmap> {
-    // SAFETY: the map is read-only, and chessland replaces files by renaming and never in place. Another program
-    // that shortens the file during a run ends the process with SIGBUS, as the docs say.
-    unsafe { Mmap::map(file) }
 }
 
 /// A table in an Arrow or Parquet file, told by content, with the run that wrote it if chessland did.

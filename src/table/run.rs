@@ -50,6 +50,15 @@ pub(crate) struct Part {
     pub text: Option<u64>,
 }
 
+impl Part {
+    const FROM: &str = " from byte ";
+
+    /// What an input is called where offsets count from its frame at `start`.
+    pub(crate) fn name_from(name: &str, start: u64) -> String {
+        format!("{name}{}{start}", Self::FROM)
+    }
+}
+
 /// A game that a table points to.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Example {

@@ -41,6 +41,32 @@ impl Scratch {
         Ok(Self { path, _claim: claim })
     }
 
+    /// A folder of a fixed name, which a later run can find. It is emptied first unless `as_found`.
+    pub(crate) fn claim(path: &Path, as_found: bool) -> io::Result<Self> {
+        fs::create_dir_all(path)?;
+        let claim = fs::File::create(path.join(Self::CLAIM))?;
+        if let Err(fs::TryLockError::WouldBlock) = claim.try_lock() {
+            return Err(io::Error::other("another chessland is writing the same output"));
+        }
+        for entry in fs::read_dir(path)?.filter(|_| !as_found) {
+            let entry = entry?;
+            match entry.file_type()? {
+                _ if entry.file_name() == Self::CLAIM => {}
+                kind if kind.is_dir() => fs::remove_dir_all(entry.path())?,
+                _ => fs::remove_file(entry.path())?,
+            }
+        }
+        live().push(path.to_owned());
+        Ok(Self { path: path.to_owned(), _claim: claim })
+    }
+
+    /// Whether it stays when this run ends.
+    pub(crate) fn keep(&self, keep: bool) {
+        let mut live = live();
+        live.retain(|path| *path != self.path);
+        live.extend((!keep).then(|| self.path.clone()));
+    }
+
     pub(crate) fn path(&self) -> &Path {
         &self.path
     }
@@ -60,9 +86,10 @@ impl Scratch {
 impl Drop for Scratch {
     fn drop(&mut self) {
         let mut live = live();
-        live.retain(|path| *path != self.path);
-        // A folder that cannot be removed now is swept by a later run.
-        let _ = fs::remove_dir_all(&self.path);
+        if let Some(index) = live.iter().position(|path| *path == self.path) {
+            // A folder that cannot be removed now is swept by a later run.
+            let _ = fs::remove_dir_all(live.swap_remove(index));
+        }
     }
 }
 

@@ -8,10 +8,11 @@ use std::{
 
 use arrow_array::RecordBatch;
 use arrow_ipc::writer::FileWriter;
-use arrow_schema::Schema;
+use arrow_schema::{ArrowError, Schema};
 use parquet::{
     arrow::ArrowWriter,
     basic::{Compression, ZstdLevel},
+    errors::ParquetError,
     file::{
         metadata::KeyValue,
         properties::{WriterProperties, WriterPropertiesBuilder},
@@ -81,6 +82,14 @@ impl Outputs {
         self.outdated.push(name.as_ref().to_owned());
     }
 
+    /// Waits until the files would survive a loss of power.
+    pub(crate) fn sync(&self) -> Result<(), TableError> {
+        let sync = |path: PathBuf| {
+            File::options().append(true).open(&path).and_then(|file| file.sync_all()).map_err(TableError::io(&path))
+        };
+        self.written.iter().map(|name| self.staged(name)).try_for_each(sync)
+    }
+
     /// Renames the files into place, in the order they were created.
     pub(crate) fn commit(self) -> Result<(), TableError> {
         let _no_interrupt = scratch::live();
@@ -119,4 +128,19 @@ pub(crate) fn parquet_properties(schema: &Schema) -> WriterPropertiesBuilder {
     WriterProperties::builder()
         .set_compression(Compression::ZSTD(ZstdLevel::default()))
         .set_key_value_metadata(Some(metadata))
+}
+
+/// Keeps a closed pipe or a full disk recognisable.
+pub(crate) fn arrow_io(error: ArrowError) -> io::Error {
+    match error {
+        ArrowError::IoError(_, cause) => cause,
+        other => io::Error::other(other),
+    }
+}
+
+pub(crate) fn parquet_io(error: ParquetError) -> io::Error {
+    match error {
+        ParquetError::External(cause) => cause.downcast().map_or_else(io::Error::other, |cause| *cause),
+        other => io::Error::other(other),
+    }
 }

@@ -1,0 +1,93 @@
+//! `chessland games`
+
+use std::{
+    fs::{self, File},
+    io::{self, BufWriter, IsTerminal, Write},
+    path::{Path, PathBuf},
+};
+
+use anyhow::Context;
+
+use super::{Misuse, scanning::ScanArgs, viewing};
+use crate::{
+    games::{Export, Format},
+    packed::Extras,
+    table::Outputs,
+};
+
+/// Export a row for each game, search for games, or pack an archive for faster scans
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  chessland games --demo --first 1
+  chessland games month.pgn.zst -o month.parquet
+  chessland games month.parquet --fate 'f2 dies a7 unpromoted' --format pgn
+  chessland games club.pgn --include-skipped --format csv")]
+pub(super) struct Args {
+    /// [default: by the name of -o, else jsonl]
+    #[arg(long)]
+    format: Option<Format>,
+    /// Write to this file and not to stdout
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Give each skipped game a row too, with its reason and place
+    #[arg(long)]
+    include_skipped: bool,
+    /// Add the clock after each move, from %clk comments
+    #[arg(long)]
+    clocks: bool,
+    /// Add the evaluation after each move, from %eval comments
+    #[arg(long)]
+    evals: bool,
+    #[command(flatten)]
+    scan: ScanArgs,
+}
+
+impl Args {
+    pub(super) fn run(self) -> anyhow::Result<()> {
+        let Some(path) = self.output.as_deref().filter(|path| *path != Path::new("-")) else {
+            let format = self
+                .format
+                .map_or(Format::Jsonl, |format| if format == Format::Arrow { Format::ArrowStream } else { format });
+            if format.container().is_some() && io::stdout().is_terminal() {
+                return Err(
+                    Misuse("Arrow and Parquet are not for a terminal: add -o FILE, or a pipe".to_owned()).into()
+                );
+            }
+            return self.export(format, io::stdout(), Path::new("stdout")).map(drop);
+        };
+        let unknown = || {
+            Misuse(format!(
+                "{}: end its name in .jsonl, .csv, .pgn, .arrow or .parquet, or give --format",
+                path.display()
+            ))
+        };
+        let format = self.format.or(Format::of(path)).ok_or_else(unknown)?;
+        let (Some(folder), Some(name), false) =
+            (path.parent(), path.file_name(), fs::metadata(path).is_ok_and(|found| !found.is_file()))
+        else {
+            // A device or a pipe.
+            return self
+                .export(format, File::create(path).with_context(|| path.display().to_string())?, path)
+                .map(drop);
+        };
+        let mut outputs = Outputs::new(folder)?;
+        let games = self.export(format, outputs.create(name)?, path)?;
+        outputs.commit()?;
+        Ok(viewing::print_counts(&games, &mut io::stdout())?)
+    }
+
+    fn export(&self, format: Format, out: impl Write + Send, name: &Path) -> anyhow::Result<crate::scan::GameCounts> {
+        let export = Export {
+            format,
+            extras: Extras { clocks: self.clocks, evals: self.evals },
+            include_skipped: self.include_skipped,
+        };
+        // The bar would be drawn among the rows.
+        let has_bar = self.output.is_some() || !io::stdout().is_terminal();
+        let ((), summary) = self.scan.watch(|scan, meter| {
+            let watch = |progress| has_bar.then(|| meter.show(progress)).unwrap_or_default();
+            Ok(((), export.run(scan, BufWriter::new(out), name, &watch)?))
+        })?;
+        Ok(summary.games)
+    }
+}

@@ -1,0 +1,282 @@
+//! What the scanning commands share: inputs, filters, progress and warnings.
+
+use std::{
+    path::PathBuf,
+    time::{Duration, Instant},
+};
+
+use indicatif::{HumanCount, ProgressBar, ProgressStyle};
+
+use super::{Misuse, term};
+use crate::{
+    archive::{Input, Shard},
+    cpu::Kernel,
+    scan::{Collector, Filter, Progress, Resume, Scan, ScanError, Summary},
+};
+
+#[derive(clap::Args)]
+pub(super) struct ScanArgs {
+    /// PGN (plain, zstd, gzip, bzip2, xz or zip), packed Parquet or Arrow, a folder, an http(s) URL, or - for stdin
+    #[arg(value_name = "INPUT", required_unless_present = "demo")]
+    inputs: Vec<PathBuf>,
+    /// Read the engine-played games that come with chessland
+    #[arg(long)]
+    demo: bool,
+    /// How many threads to use [default: all cores]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    /// Fail at the first game that would be skipped
+    #[arg(long)]
+    strict: bool,
+    /// Read every game with pgn-reader + shakmaty as well, and fail if they disagree
+    #[arg(long)]
+    verify: bool,
+    /// Read only the I-th of N parts of the inputs, for `merge` to add up
+    #[arg(long, value_name = "I/N", conflicts_with_all = ["first", "dedup", "demo"])]
+    shard: Option<Shard>,
+    /// Use these instructions and not the fastest: avx512, avx2, portable or plain
+    #[arg(long, env = "CHESSLAND_KERNEL", hide_env = true, hide_short_help = true)]
+    kernel: Option<Kernel>,
+    /// How much text a thread takes at a time. The results are the same at any size
+    #[arg(long, value_name = "SIZE", value_parser = parse_size, env = "CHESSLAND_CHUNK_SIZE", hide_env = true, hide_short_help = true)]
+    chunk_size: Option<u64>,
+    /// Say how long the scan took, and how many games left the tuned path
+    #[arg(long, hide_short_help = true)]
+    stats: bool,
+    #[command(flatten)]
+    filters: FilterArgs,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Filters (a game must pass all; a list means any of)")]
+struct FilterArgs {
+    /// The two players' mean: 1800-1999, 2200-, ..1500 or unknown
+    #[arg(long, value_name = "RANGES", allow_hyphen_values = true)]
+    rating: Option<String>,
+    /// ultrabullet, bullet, blitz, rapid, classical, correspondence or unknown
+    #[arg(long, value_name = "LIST")]
+    speed: Option<String>,
+    /// 2024, 2024-03, 2019..2021-06, 2023.. or unknown
+    #[arg(long, value_name = "RANGES")]
+    date: Option<String>,
+    /// A player's whole name, in any letter case. Give it twice for the games between two
+    #[arg(long, value_name = "NAME")]
+    player: Vec<String>,
+    /// The side that --player has: white or black
+    #[arg(long, alias = "colour", requires = "player")]
+    color: Option<String>,
+    /// Either player has a title other than LM and BOT
+    #[arg(long)]
+    titled: bool,
+    /// Neither has
+    #[arg(long, conflicts_with = "titled")]
+    untitled: bool,
+    /// Neither player is a BOT
+    #[arg(long)]
+    no_bots: bool,
+    /// 1-0, 0-1 or 1/2-1/2
+    #[arg(long, value_name = "LIST")]
+    result: Option<String>,
+    /// Text in the Termination tag: normal, "time forfeit", resignation
+    #[arg(long, value_name = "LIST")]
+    termination: Option<String>,
+    /// B, B2, B28, B20-B99 or unknown
+    #[arg(long, value_name = "RANGES")]
+    eco: Option<String>,
+    /// Any tag: NAME=VALUE, or NAME~TEXT for a part of the value
+    #[arg(long, value_name = "TEST")]
+    tag: Vec<String>,
+    /// The game's length in half-moves: 20-80, 200- or ..10
+    #[arg(long, value_name = "RANGES", allow_hyphen_values = true)]
+    plies: Option<String>,
+    /// A position that the game reaches, as FEN or moves
+    #[arg(long)]
+    position: Vec<String>,
+    /// PIECE [dies|survives] [SQUARE] [promoted|unpromoted], as in 'f2 dies a7 unpromoted'
+    #[arg(long)]
+    fate: Vec<String>,
+    /// A share of the games, chosen by --seed: 0.01 or 1%
+    #[arg(long, value_name = "SHARE")]
+    sample: Option<String>,
+    /// The seed of everything random [default: 0]
+    #[arg(long, value_name = "S")]
+    seed: Option<u64>,
+    /// Drop repeats of the same players and moves (20 to 40 bytes of memory a game)
+    #[arg(long)]
+    dedup: bool,
+    /// Stop after N counted games
+    #[arg(long, value_name = "N")]
+    first: Option<String>,
+}
+
+impl FilterArgs {
+    fn filter(&self) -> Result<Filter, ScanError> {
+        let seed = self.seed.filter(|&seed| seed != 0 && self.sample.is_some()).map(|seed| seed.to_string());
+        let once = [
+            ("rating", &self.rating),
+            ("speed", &self.speed),
+            ("date", &self.date),
+            ("color", &self.color),
+            ("result", &self.result),
+            ("termination", &self.termination),
+            ("eco", &self.eco),
+            ("plies", &self.plies),
+            ("sample", &self.sample),
+            ("seed", &seed),
+            ("first", &self.first),
+        ];
+        let repeated =
+            [("player", &self.player), ("tag", &self.tag), ("position", &self.position), ("fate", &self.fate)];
+        let switches =
+            [("titled", self.titled), ("untitled", self.untitled), ("no-bots", self.no_bots), ("dedup", self.dedup)];
+        let valued = once
+            .map(|(flag, value)| (flag, value.as_slice()))
+            .into_iter()
+            .chain(repeated.map(|(flag, values)| (flag, values.as_slice())));
+        let valued = valued.flat_map(|(flag, values)| values.iter().map(move |value| (flag, value.as_str())));
+        let switched = switches.into_iter().filter(|(_, on)| *on).map(|(flag, _)| (flag, ""));
+        valued.chain(switched).try_fold(Filter::default(), |filter, (flag, value)| filter.with(flag, value))
+    }
+}
+
+impl ScanArgs {
+    pub(super) fn scan(&self) -> Result<Scan, Misuse> {
+        let inputs = self.inputs.iter().map(Input::new).chain(self.demo.then(Input::demo));
+        let scan = Scan::new(inputs).filter(self.filters.filter().map_err(|error| Misuse(error.to_string()))?);
+        Ok(Scan {
+            threads: self.threads.map_or(scan.threads, usize::from),
+            strict: self.strict,
+            verify: self.verify,
+            shard: self.shard,
+            kernel: self.kernel.unwrap_or(scan.kernel),
+            chunk_bytes: self.chunk_size.map_or(scan.chunk_bytes, |size| size.clamp(1, 1 << 30) as usize),
+            ..scan
+        })
+    }
+
+    /// `--seed`, for a command that has more to seed than the sample.
+    pub(super) fn seed(&self) -> u64 {
+        self.filters.seed.unwrap_or(0)
+    }
+
+    /// Runs a collector with a progress bar, and prints the scan's warnings.
+    pub(super) fn collect<C: Collector>(&self, new: impl FnMut() -> C) -> anyhow::Result<(C, Summary)> {
+        self.watch(|scan, meter| scan.run_watched(new, &|progress| meter.show(progress)))
+    }
+
+    /// Runs a job with a progress bar, and prints the scan's warnings.
+    pub(super) fn watch<T>(
+        &self,
+        job: impl FnOnce(&Scan, &Meter) -> Result<(T, Summary), ScanError>,
+    ) -> anyhow::Result<(T, Summary)> {
+        let (scan, meter, started) = (self.scan()?, Meter::new(), Instant::now());
+        let outcome = job(&scan, &meter);
+        meter.0.finish_and_clear();
+        let (done, summary) = outcome.map_err(super::unwrap_scan_error)?;
+        summary.warnings.iter().for_each(|warning| term::warn(&term::plain(warning)));
+        let skipped: u64 = summary.games.skipped.values().sum();
+        if summary.games.skipped.values().any(|&games| games > Summary::LOCATED) {
+            term::warn(&format!(
+                "{} games skipped in all; `chessland games --include-skipped` lists them",
+                HumanCount(skipped)
+            ));
+        }
+        if self.verify {
+            term::note(&format!("verified: pgn-reader + shakmaty agree on {} games", HumanCount(summary.verified)));
+        }
+        if self.stats {
+            let share = |games: u64| 100.0 * games as f64 / summary.games.read.max(1) as f64;
+            term::note(&format!(
+                "{} games and {} counted plies in {:.3} s; threads: {}; kernel: {}; left to the plain reader: {:.3}%; left to shakmaty: {:.3}%",
+                HumanCount(summary.games.read),
+                HumanCount(summary.plies),
+                started.elapsed().as_secs_f64(),
+                scan.threads,
+                scan.kernel,
+                share(summary.plain_reads),
+                share(summary.careful_replays),
+            ));
+        }
+        Ok((done, summary))
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Long runs")]
+pub(super) struct ResumeArgs {
+    /// Go on from the last checkpoint of the same command, if there is one
+    #[arg(long, conflicts_with = "verify")]
+    resume: bool,
+    /// How often to make a checkpoint
+    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = parse_seconds)]
+    checkpoint_every: Duration,
+}
+
+impl ResumeArgs {
+    pub(super) fn resume(&self) -> Resume {
+        Resume { resume: self.resume, every: Some(self.checkpoint_every) }
+    }
+}
+
+fn parse_seconds(text: &str) -> Result<Duration, String> {
+    text.parse()
+        .ok()
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+        .ok_or_else(|| "write a number of seconds".to_owned())
+}
+
+/// Bytes, in powers of 1024.
+pub(super) fn parse_size(text: &str) -> Result<u64, String> {
+    let lower = text.trim().to_ascii_lowercase();
+    let number = lower.trim_end_matches(|c: char| c.is_ascii_alphabetic());
+    let unit = lower[number.len()..].trim_end_matches("ib").trim_end_matches('b');
+    let power = ["", "k", "m", "g", "t"].iter().position(|known| *known == unit);
+    let size = number.trim().parse::<f64>().ok().zip(power).map(|(number, power)| number * 1024_f64.powi(power as i32));
+    size.filter(|size| *size >= 1.0).map(|size| size as u64).ok_or_else(|| "write a size such as 512M or 2G".to_owned())
+}
+
+/// The progress bar, on stderr if that is a terminal.
+pub(super) struct Meter(ProgressBar);
+
+impl Meter {
+    fn new() -> Self {
+        Self(ProgressBar::no_length().with_style(Self::style("{spinner} {bytes} {bytes_per_sec} {msg}")))
+    }
+
+    fn style(template: &str) -> ProgressStyle {
+        ProgressStyle::with_template(template).expect("the template is valid")
+    }
+
+    pub(super) fn show(&self, progress: Progress) {
+        let bar = &self.0;
+        if bar.is_hidden() {
+            return;
+        }
+        if let Some(total) =
+            progress.total_bytes.filter(|&total| bar.length() != Some(total) || progress.bytes < bar.position())
+        {
+            bar.set_length(total);
+            bar.set_style(Self::style("{wide_bar} {percent:>3}% {bytes_per_sec} {msg} ETA {eta}"));
+            // A resumed run's head start is not speed.
+            bar.set_position(progress.bytes);
+            bar.reset_eta();
+        }
+        bar.set_position(progress.bytes);
+        bar.set_message(format!("{} games", HumanCount(progress.games)));
+    }
+
+    /// A stage after the scan.
+    pub(super) fn stage(&self, what: &'static str, done: u64, of: u64) {
+        if self.0.length() != Some(of) {
+            self.0.set_style(Self::style("{wide_bar} {percent:>3}% {msg} ETA {eta}"));
+            self.0.set_length(of);
+            self.0.set_message(what);
+            self.0.reset();
+        }
+        self.0.set_position(done);
+    }
+
+    pub(super) fn warn(&self, message: &str) {
+        self.0.suspend(|| term::warn(message));
+    }
+}

@@ -1,0 +1,260 @@
+//! Turns a table's rows back into games: the wanted tags as text, and the moves as tokens.
+
+use std::{io::Write, ops::Range, sync::Arc};
+
+use arrow_array::{
+    Array, ArrayRef, BinaryArray, FixedSizeBinaryArray, ListArray, MapArray, RecordBatch, StringArray, UInt16Array,
+    cast::AsArray,
+    types::{Float32Type, Int16Type},
+};
+use arrow_schema::{ArrowError, DataType, Field, Schema};
+
+use super::{TagSet, Wanted, columns::tag_in};
+use crate::{
+    archive::ArchiveError,
+    pgn::{Eval, GameResult, MAX_GAME_BYTES, MAX_PLIES, Notes, RawGame, Reader, SkipReason, Tag, Token, write_tag},
+    replay::{Batch, Depth, Ending, Fate, MoveCode, Status},
+    table::guarded,
+};
+
+/// Which of a table's columns a scan reads.
+pub(super) struct Layout {
+    pub columns: Vec<usize>,
+    /// Lichess's export, or any table with tags for columns and a `movetext`.
+    is_text: bool,
+}
+
+impl Layout {
+    /// `None` if the table is not one of games. Only a sealed table's fates are believed without a replay.
+    pub fn choose(schema: &Schema, wanted: Wanted, is_sealed: bool) -> Option<Self> {
+        let has = |name| schema.column_with_name(name).is_some();
+        let is_text = has("movetext");
+        let replays = !is_sealed || wanted.depth > Depth::Fates || wanted.comments;
+        let all_tags = wanted.tags == TagSet::ALL && has("tags");
+        let is_read = |field: &Field| match field.name().as_str() {
+            "movetext" => true,
+            name if is_text => {
+                let tag = Tag::named(name.as_bytes());
+                let is_name = name.starts_with(|c: char| c.is_ascii_alphabetic())
+                    && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+                let is_wanted = wanted.tags.has(tag) || matches!(tag, Tag::Result | Tag::Variant | Tag::Fen);
+                is_name && is_wanted && !field.data_type().is_nested()
+            }
+            "result" | "reason" => true,
+            "moves" => replays,
+            "fates" | "plies" => !replays,
+            "clocks" | "evals" | "mates" => wanted.comments,
+            "tags" => all_tags,
+            // `tags` has the dates as they were written.
+            "date" if all_tags => false,
+            name => tag_in(name).is_some_and(|tag| wanted.tags.has(tag)),
+        };
+        let columns =
+            schema.fields().iter().enumerate().filter(|(_, field)| is_read(field)).map(|(index, _)| index).collect();
+        let has_moves = schema.column_with_name("moves").is_some_and(|(_, field)| field.data_type().is_binary());
+        (is_text || (has_moves && has("result"))).then_some(Self { columns, is_text })
+    }
+}
+
+/// The columns of some rows, each in the one type that `unpack` reads.
+#[derive(Default)]
+struct Decoded {
+    input: String,
+    tags: Vec<(String, Tag, StringArray)>,
+    movetext: Option<StringArray>,
+    result: Option<StringArray>,
+    reason: Option<StringArray>,
+    other_tags: Option<(MapArray, StringArray, StringArray)>,
+    moves: Option<BinaryArray>,
+    fates: Option<FixedSizeBinaryArray>,
+    plies: Option<UInt16Array>,
+    clocks: Option<ListArray>,
+    evals: Option<ListArray>,
+    mates: Option<ListArray>,
+}
+
+pub(crate) struct Rows {
+    columns: Arc<Decoded>,
+    range: Range<usize>,
+    /// The number of the columns' first row in the table.
+    base: u64,
+}
+
+fn text(column: &ArrayRef) -> Result<StringArray, ArrowError> {
+    let text = arrow_cast::cast(column, &DataType::Utf8)?.as_string().clone();
+    Ok(if column.data_type() == &DataType::Date32 {
+        text.iter().map(|date| Some(date?.replace('-', "."))).collect()
+    } else {
+        text
+    })
+}
+
+fn value(column: &Option<StringArray>, row: usize) -> Option<&str> {
+    column.as_ref().filter(|column| column.is_valid(row)).map(|column| column.value(row))
+}
+
+impl Rows {
+    pub(super) fn new(input: &str, batch: &RecordBatch, base: u64, layout: Arc<Layout>) -> Result<Self, ArchiveError> {
+        let mut columns = Decoded { input: input.to_owned(), ..Decoded::default() };
+        let decode = || -> Result<(), ArrowError> {
+            for (field, column) in batch.schema_ref().fields().iter().zip(batch.columns()) {
+                let cast = |to| arrow_cast::cast(column, &to);
+                let list = |of| Ok::<_, ArrowError>(Some(cast(DataType::new_list(of, true))?.as_list().clone()));
+                match field.name().as_str() {
+                    "movetext" => columns.movetext = Some(text(column)?),
+                    name if layout.is_text => {
+                        columns.tags.push((name.to_owned(), Tag::named(name.as_bytes()), text(column)?))
+                    }
+                    "result" => columns.result = Some(text(column)?),
+                    "reason" => columns.reason = Some(text(column)?),
+                    "moves" => columns.moves = Some(cast(DataType::Binary)?.as_binary().clone()),
+                    "fates" => {
+                        columns.fates = Some(cast(DataType::FixedSizeBinary(32))?.as_fixed_size_binary().clone())
+                    }
+                    "plies" => columns.plies = Some(cast(DataType::UInt16)?.as_primitive().clone()),
+                    "clocks" => columns.clocks = list(DataType::Float32)?,
+                    "evals" => columns.evals = list(DataType::Float32)?,
+                    "mates" => columns.mates = list(DataType::Int16)?,
+                    "tags" => {
+                        if let Some(map) = column.as_map_opt() {
+                            columns.other_tags = Some((map.clone(), text(map.keys())?, text(map.values())?));
+                        }
+                    }
+                    name => columns.tags.extend(
+                        tag_in(name)
+                            .map(|tag| text(column).map(|values| (tag.name().to_owned(), tag, values)))
+                            .transpose()?,
+                    ),
+                }
+            }
+            Ok(())
+        };
+        guarded(decode).map_err(|problem| ArchiveError::new(input, problem))?;
+        Ok(Self { columns: Arc::new(columns), range: 0..batch.num_rows(), base })
+    }
+
+    /// The number of the first row in the table.
+    pub fn first(&self) -> u64 {
+        self.base + self.range.start as u64
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.range.is_empty()
+    }
+
+    pub fn split_off_front(&mut self, rows: usize) -> Self {
+        let front = self.range.start..self.range.end.min(self.range.start + rows);
+        self.range.start = front.end;
+        Self { columns: self.columns.clone(), range: front, base: self.base }
+    }
+
+    /// Fills a batch, with endings too if the table's are believed. Returns the text that its games refer to.
+    pub fn unpack(&self, reader: &mut Reader, batch: &mut Batch) -> Result<Vec<u8>, ArchiveError> {
+        let (columns, mut text) = (&*self.columns, Vec::with_capacity(self.range.len() * 160));
+        for row in self.range.clone() {
+            let mut game = RawGame { start: text.len() as u32, ..RawGame::default() };
+            columns.write_tags(row, &mut game, &mut text);
+            (game.tags_end, game.end) = (text.len() as u32, text.len() as u32);
+            let is_too_long = value(&columns.movetext, row).is_some_and(|movetext| movetext.len() > MAX_GAME_BYTES);
+            let problem = if is_too_long {
+                batch.games.list.push(RawGame { problem: Some((SkipReason::TooLong, game.end)), ..game });
+                None
+            } else if columns.movetext.is_some() {
+                // The blanks let the last words be loaded eight bytes at a time.
+                text.extend_from_slice(b"\n");
+                text.extend_from_slice(value(&columns.movetext, row).unwrap_or_default().as_bytes());
+                text.extend_from_slice(b"\n        \n");
+                reader.read_movetext(&text, game, &mut batch.games);
+                None
+            } else {
+                columns.unpack_moves(row, game, &mut text, batch).err()
+            };
+            if let Some(problem) = problem.or((text.len() > i32::MAX as usize).then_some("the rows are too large")) {
+                return Err(ArchiveError::new(
+                    &columns.input,
+                    format!("the file is damaged (row {}: {problem})", self.base + row as u64),
+                ));
+            }
+        }
+        Ok(text)
+    }
+}
+
+impl Decoded {
+    #[inline]
+    fn write_tags(&self, row: usize, game: &mut RawGame, text: &mut Vec<u8>) {
+        for (name, tag, values) in self.tags.iter().filter(|(.., values)| values.is_valid(row)) {
+            game.spans.set(*tag, write_tag(text, name, values.value(row)));
+        }
+        let Some((map, names, values)) = &self.other_tags else { return };
+        for entry in map.value_offsets()[row] as usize..map.value_offsets()[row + 1] as usize {
+            let name = names.value(entry);
+            if name.starts_with(|c: char| c.is_ascii_alphabetic())
+                && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))
+            {
+                game.spans.set(Tag::named(name.as_bytes()), write_tag(text, name, values.value(entry)));
+            }
+        }
+        if let Some(result) = value(&self.result, row).filter(|_| !game.spans.has(Tag::Result)) {
+            game.spans.set(Tag::Result, write_tag(text, "Result", result));
+        }
+    }
+
+    #[inline]
+    fn unpack_moves(
+        &self,
+        row: usize,
+        mut game: RawGame,
+        text: &mut Vec<u8>,
+        batch: &mut Batch,
+    ) -> Result<(), &'static str> {
+        let result = value(&self.result, row);
+        game.result = result.and_then(|result| GameResult::parse(result.as_bytes()));
+        if let Some(reason) = value(&self.reason, row) {
+            game.problem = Some((SkipReason::from_name(reason).ok_or("an unknown reason")?, game.end));
+        } else if game.result.is_none() && result != Some("*") {
+            return Err("no result");
+        }
+        if let (Some(fates), Some(plies)) = (&self.fates, &self.plies) {
+            let fates = fates.value(row).first_chunk().ok_or("no fates")?.map(Fate);
+            batch.endings.push(Ending {
+                fates,
+                status: Status::Ok,
+                result: game.result,
+                checkmate: false,
+                plies: plies.value(row).into(),
+            });
+        } else if game.problem.is_none() {
+            let moves = self.moves.as_ref().filter(|moves| moves.is_valid(row)).ok_or("no moves")?;
+            let (moves, []) = moves.value(row).as_chunks() else { return Err("half a move") };
+            if moves.len() > MAX_PLIES
+                || moves.iter().fold(false, |bad, &bytes| bad | !MoveCode::from_bytes(bytes).is_well_formed())
+            {
+                return Err("moves that mean nothing");
+            }
+            (game.first_token, game.plies) = (batch.games.tokens.len() as u32, moves.len() as u32);
+            batch.games.tokens.extend(moves.iter().map(|&bytes| Token::from_code(MoveCode::from_bytes(bytes).0)));
+            if self.clocks.is_some() || self.evals.is_some() {
+                self.write_notes(row, moves, text);
+                game.end = text.len() as u32;
+            }
+        }
+        batch.games.list.push(game);
+        Ok(())
+    }
+
+    /// Games keep their clocks and evaluations as movetext.
+    fn write_notes(&self, row: usize, moves: &[[u8; 2]], text: &mut Vec<u8>) {
+        let [clocks, evals, mates] =
+            [&self.clocks, &self.evals, &self.mates].map(|lists| lists.as_ref().map(|lists| lists.value(row)));
+        let at =
+            |list: &Option<ArrayRef>, ply: usize| list.clone().filter(|list| ply < list.len() && list.is_valid(ply));
+        for (ply, uci) in moves.iter().filter_map(|&bytes| MoveCode::from_bytes(bytes).uci()).enumerate() {
+            let number = |list| at(list, ply).map(|list| list.as_primitive::<Float32Type>().value(ply));
+            let mate = at(&mates, ply).map(|list| Eval::Mate(list.as_primitive::<Int16Type>().value(ply)));
+            let notes = Notes { clock: number(&clocks), eval: number(&evals).map(Eval::Pawns).or(mate) };
+            // Writing to a vector cannot fail.
+            let _ = write!(text, " {uci} {notes}");
+        }
+    }
+}

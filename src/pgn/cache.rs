@@ -1,0 +1,98 @@
+//! What short words mean. A few thousand spellings cover an archive, so each is decoded about once.
+
+use super::{
+    Tag, Token,
+    lexer::{self, Item},
+};
+
+const MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
+
+/// Movetext words of up to seven bytes.
+pub(super) struct TokenCache(Box<[(u64, Token); 1 << Self::BITS]>);
+
+impl TokenCache {
+    const BITS: u32 = 14;
+
+    pub fn new() -> Self {
+        // No word holds a space.
+        Self(vec![(u64::from(b' '), Token::NONE); 1 << Self::BITS].try_into().expect("the length is right"))
+    }
+
+    /// The word at the start of these eight bytes: a move, or [`Token::NONE`] for marks. `None` if it is anything
+    /// else, or if its meaning could depend on the text around it.
+    #[inline(always)]
+    pub fn get(&mut self, bytes: u64) -> Option<Token> {
+        const ONES: u64 = u64::MAX / 255;
+        // The lowest bit set marks the first blank. With none, the word keeps its last byte and is never stored.
+        let blanks = bytes.wrapping_sub(ONES * 0x21) & !bytes & (ONES * 0x80);
+        let word = bytes & ((blanks & blanks.wrapping_neg()) >> 7).wrapping_sub(1);
+        let slot = &mut self.0[(word.wrapping_mul(MULTIPLIER) >> (64 - Self::BITS)) as usize];
+        if slot.0 != word {
+            *slot = (word, decode(word)?);
+        }
+        Some(slot.1)
+    }
+}
+
+#[cold]
+fn decode(word: u64) -> Option<Token> {
+    let mut text = [b' '; 10];
+    // A first byte that is not a line's end, so that `%` is not at the start of one.
+    text[0] = b'x';
+    text[2..].copy_from_slice(&word.to_le_bytes().map(|byte| byte.max(b' ')));
+    if word >> 56 != 0 || text[2].is_ascii_digit() {
+        return None;
+    }
+    let mut token = Token::NONE;
+    for (item, ..) in lexer::items(&text, 2) {
+        match item {
+            Item::Move(found) if token == Token::NONE => token = found,
+            Item::Mark => {}
+            _ => return None,
+        }
+    }
+    Some(token)
+}
+
+/// The starts of tag lines, `[Name `, of up to 24 bytes.
+pub(super) struct TagCache(Box<[([u64; 3], Tag); 256]>);
+
+impl TagCache {
+    pub const LONGEST: usize = 24;
+
+    /// For each length, the masks that keep that many bytes.
+    const KEEP: [[u64; 3]; Self::LONGEST + 1] = {
+        let mut masks = [[0; 3]; Self::LONGEST + 1];
+        let mut length = 1;
+        while length <= Self::LONGEST {
+            masks[length] = masks[length - 1];
+            masks[length][(length - 1) / 8] |= 0xff << ((length - 1) % 8 * 8);
+            length += 1;
+        }
+        masks
+    };
+
+    pub fn new() -> Self {
+        Self(Box::new([([u64::MAX; 3], Tag::Other); 256]))
+    }
+
+    /// The tag whose line starts with these bytes, given the place of the first quote. `None` if the start is unusual.
+    #[inline(always)]
+    pub fn get(&mut self, line: &[u8; 64], quote: usize) -> Option<Tag> {
+        // The quote is part of the key, so that a key tells its own length.
+        let keep = Self::KEEP.get(quote + 1)?;
+        let words = line.as_chunks::<8>().0;
+        let key = [0, 1, 2].map(|index| u64::from_le_bytes(words[index]) & keep[index]);
+        let slot = &mut self.0[((key[0] ^ key[1].rotate_left(29)).wrapping_mul(MULTIPLIER) >> 56) as usize];
+        if (slot.0[0] ^ key[0]) | (slot.0[1] ^ key[1]) | (slot.0[2] ^ key[2]) != 0 {
+            *slot = (key, tag_of(&line[..quote])?);
+        }
+        Some(slot.1)
+    }
+}
+
+#[cold]
+fn tag_of(head: &[u8]) -> Option<Tag> {
+    let name = head.strip_prefix(b"[")?.strip_suffix(b" ")?;
+    (name.first()?.is_ascii_alphabetic() && name.iter().all(u8::is_ascii_alphanumeric)).then(|| Tag::named(name))
+}

@@ -1,0 +1,169 @@
+//! The plain reader of a game's tags.
+
+use hashbrown::HashSet;
+
+use super::{
+    MAX_TAG_BYTES, Tag,
+    chars::{is_line_end, line_end, line_ends, skip_blanks, skip_blanks_in_line},
+    lexer::{self, Item},
+    tags::{Span, TagSpans},
+};
+
+/// [`opens_tag`] looks no further ahead than this.
+pub(super) const TAG_LOOKAHEAD: usize = 80;
+
+fn name_end(text: &[u8], start: usize) -> usize {
+    if !text.get(start).is_some_and(u8::is_ascii_alphabetic) {
+        return start;
+    }
+    start + text[start..].iter().take_while(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(byte)).count()
+}
+
+/// Whether `[Name "` starts at `at`.
+#[inline]
+pub(super) fn opens_tag(text: &[u8], at: usize) -> bool {
+    if text[at..].starts_with(b"[Event \"") {
+        return true;
+    }
+    let text = &text[at..text.len().min(at + TAG_LOOKAHEAD)];
+    let name = skip_blanks_in_line(text, 1);
+    let end = name_end(text, name);
+    text.first() == Some(&b'[') && end > name && text.get(skip_blanks_in_line(text, end)) == Some(&b'"')
+}
+
+/// Whether tags start at `at`: a sound one, or a damaged one with a sound one on the next line.
+#[inline]
+pub(super) fn opens_section(text: &[u8], at: usize) -> bool {
+    opens_tag(text, at) || {
+        let near = &text[..text.len().min(at + 256)];
+        let end = line_end(near, at);
+        let next = skip_blanks(near, end);
+        text[at] == b'['
+            && name_end(near, at + 1) > at + 1
+            && lexer::starts_line(text, at)
+            && line_ends(&near[end..next]) == 1
+            && opens_tag(text, next)
+    }
+}
+
+/// One tag, sound or damaged.
+pub(super) struct TagLine<'a> {
+    pub name: &'a [u8],
+    pub value: Span,
+    pub end: usize,
+    /// Whether its `]` was found.
+    closed: bool,
+}
+
+/// The tag at `at`, where a tag may be expected.
+pub(super) fn tag_line(text: &[u8], at: usize) -> Option<TagLine<'_>> {
+    let opened = *text.get(at)? == b'[';
+    if !opened {
+        // A tag that lost its `[`, or the second half of one that was wrapped.
+        let line = text[at..line_end(&text[..text.len().min(at + 1024)], at)].trim_ascii_end();
+        let is_rest = line.ends_with(b"\"]") && !line.iter().any(|byte| b"[{;%".contains(byte));
+        if !is_rest || !lexer::starts_line(text, at) {
+            return None;
+        }
+    }
+    let name = skip_blanks_in_line(text, at + usize::from(opened));
+    let after_name = name_end(text, name);
+    let start = skip_blanks_in_line(text, after_name);
+    let name = &text[name..after_name];
+    let quoted = text.get(start) == Some(&b'"');
+    let start = start + usize::from(quoted);
+    if let Some((quote, end)) = quoted.then(|| closing_quote(text, start)).flatten() {
+        return Some(TagLine { name, value: Span::new(start, quote), end, closed: true });
+    }
+    // The damage ends with the line, or at the next tag on it.
+    let end = (start..text.len())
+        .find(|&at| is_line_end(text[at]) || (text[at] == b'[' && opens_tag(text, at)))
+        .unwrap_or(text.len());
+    let line = text[start..end].trim_ascii_end();
+    let length = line.iter().rposition(|byte| !b"\"] ".contains(byte)).map_or(0, |last| last + 1);
+    Some(TagLine { name, value: Span::new(start, start + length), end, closed: line.ends_with(b"]") })
+}
+
+/// The quote that ends a value, and the end of its tag. The standard's reading comes first; failing that, the first
+/// `"]` that nothing but another tag follows; failing that, the first `"]`.
+fn closing_quote(text: &[u8], start: usize) -> Option<(usize, usize)> {
+    let (mut escaped, mut stray, mut first) = (false, false, None);
+    for (at, &byte) in text.iter().enumerate().skip(start) {
+        match byte {
+            b'\n' | b'\r' => break,
+            b'[' if opens_tag(text, at) && (first.is_some() || text[at - 1] == b']') => break,
+            b'"' => {
+                let bracket = skip_blanks_in_line(text, at + 1);
+                if text.get(bracket) == Some(&b']') {
+                    let next = skip_blanks_in_line(text, bracket + 1);
+                    let is_last = text.get(next).is_none_or(|&byte| is_line_end(byte) || opens_tag(text, next));
+                    if (!escaped && !stray) || is_last {
+                        return Some((at, bracket + 1));
+                    }
+                    first = first.or(Some((at, bracket + 1)));
+                }
+                stray |= !escaped;
+            }
+            _ => {}
+        }
+        escaped = byte == b'\\' && !escaped;
+    }
+    first
+}
+
+/// The tags from `at` on, past any blanks and comments among them, each with whether a gap came before it.
+pub(super) fn tag_lines(text: &[u8], mut at: usize) -> impl Iterator<Item = (TagLine<'_>, bool)> {
+    std::iter::from_fn(move || {
+        let mut gap = false;
+        loop {
+            let next = skip_blanks(text, at);
+            gap |= line_ends(&text[at..next]) > 1;
+            if !matches!(text.get(next)?, b';' | b'%' | b'{') {
+                // After a gap, brackets with no quote in them are a heading or belong to the moves.
+                let line = tag_line(text, next).filter(|_| !gap || text[next] != b'[' || opens_section(text, next))?;
+                at = line.end;
+                return Some((line, gap));
+            }
+            let (Item::Comment | Item::LineComment, end) = lexer::item(text, next) else { return None };
+            at = end;
+        }
+    })
+}
+
+/// A game's tags as the plain reader found them.
+pub(super) struct Section {
+    pub end: usize,
+    /// Another game's tags follow, so this one has no moves.
+    pub is_whole_game: bool,
+    /// The text ends inside a tag.
+    pub cut: bool,
+    /// Where a value past the limit starts.
+    pub too_long: Option<usize>,
+}
+
+/// Reads the tags that start at `start`.
+pub(super) fn read(text: &[u8], start: usize, spans: &mut TagSpans) -> Section {
+    let mut section = Section { end: start, is_whole_game: false, cut: false, too_long: None };
+    let mut names = HashSet::new();
+    let key = |line: &TagLine| line.name.to_ascii_lowercase();
+    for (line, gap) in tag_lines(text, start) {
+        let tag = Tag::named(line.name);
+        let repeats = if gap {
+            let group = tag_lines(text, section.end).enumerate().take_while(|(index, (_, gap))| *index == 0 || !gap);
+            group.into_iter().any(|(_, (line, _))| !line.name.is_empty() && names.contains(&key(&line)))
+        } else {
+            tag == Tag::Event && spans.has(Tag::Event) && spans.has(Tag::Result)
+        };
+        if repeats {
+            section.is_whole_game = true;
+            break;
+        }
+        names.insert(key(&line));
+        spans.set(tag, line.value);
+        if line.value.len() > MAX_TAG_BYTES {
+            section.too_long = section.too_long.or(Some(section.end));
+        }
+        (section.end, section.cut) = (line.end, !line.closed && line.end == text.len());
+    }
+    section
+}

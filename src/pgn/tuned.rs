@@ -1,0 +1,255 @@
+//! The tuned path: tags and moves of the usual shape, found 64 bytes at a time.
+//!
+//! Each function gives what the plain reader would, or `None` to leave the game to it.
+
+#[cfg(target_arch = "x86_64")]
+use super::blocks::x86;
+use super::{
+    GameResult, MAX_PLIES, Tag, Token,
+    blocks::{Block, Portable},
+    cache::{TagCache, TokenCache},
+    lexer::{self, Item},
+    tags::{Span, TagSpans},
+};
+use crate::cpu::{Isa, Kernel};
+
+pub(super) struct Tuned {
+    kernel: Kernel,
+    tags: TagCache,
+    tokens: TokenCache,
+    /// Where the words of the game in hand start.
+    words: Vec<u32>,
+}
+
+/// Defines a method that calls a function generic over [`Block`] with the kernel's own.
+macro_rules! dispatch {
+    ($(#[$doc:meta])* fn $name:ident($($argument:ident: $type:ty),*) -> $output:ty = $generic:ident) => {
+        $(#[$doc])*
+        #[inline]
+        pub fn $name(&mut self, $($argument: $type),*) -> $output {
+            #[cfg(target_arch = "x86_64")]
+            crate::cpu::compiled_for!(Avx2, unsafe fn avx2(tuned: &mut Tuned, $($argument: $type),*) -> $output {
+                unsafe { tuned.$generic::<x86::Avx2>($($argument),*) }
+            });
+            #[cfg(target_arch = "x86_64")]
+            crate::cpu::compiled_for!(Avx512, unsafe fn avx512(tuned: &mut Tuned, $($argument: $type),*) -> $output {
+                unsafe { tuned.$generic::<x86::Avx512>($($argument),*) }
+            });
+            // SAFETY: a `Kernel` exists only for instructions that this CPU has.
+            unsafe {
+                match self.kernel.isa() {
+                    Isa::Plain => None,
+                    Isa::Portable => self.$generic::<Portable>($($argument),*),
+                    #[cfg(target_arch = "x86_64")]
+                    Isa::Avx2 => avx2(self, $($argument),*),
+                    #[cfg(target_arch = "x86_64")]
+                    Isa::Avx512 => avx512(self, $($argument),*),
+                }
+            }
+        }
+    };
+}
+
+impl Tuned {
+    pub fn new(kernel: Kernel) -> Self {
+        Self { kernel, tags: TagCache::new(), tokens: TokenCache::new(), words: vec![0; MAX_PLIES + 64] }
+    }
+
+    dispatch! {
+        /// Reads tags written one to a line, with no quote inside a value. Returns where they end.
+        fn tags(text: &[u8], start: usize, spans: &mut TagSpans) -> Option<usize> = tags_with
+    }
+
+    dispatch! {
+        /// Appends the mainline of moves that end in a standard terminator. Returns that and where it ends.
+        fn moves(text: &[u8], start: usize, tokens: &mut Vec<Token>) -> Option<(Option<GameResult>, usize)> = moves_with
+    }
+
+    /// # Safety
+    /// As for [`Block::load`].
+    #[inline(always)]
+    unsafe fn tags_with<B: Block>(&mut self, text: &[u8], mut at: usize, spans: &mut TagSpans) -> Option<usize> {
+        loop {
+            let line: &[u8; 128] = text.get(at..)?.first_chunk()?;
+            let (head, tail) = (line.first_chunk()?, line.last_chunk()?);
+            // SAFETY: the caller vouches for the instructions.
+            let block = unsafe { B::load(head) };
+            let quotes = block.equals(b'"');
+            let breaks = block.between(b'\n', b'\r');
+            let open = quotes.trailing_zeros() as usize;
+            let (close, end) = if breaks != 0 {
+                ((quotes & quotes.wrapping_sub(1)).trailing_zeros() as usize, breaks.trailing_zeros() as usize)
+            } else {
+                // SAFETY: as above.
+                let block = unsafe { B::load(tail) };
+                let quotes = u128::from(quotes & quotes.wrapping_sub(1)) | u128::from(block.equals(b'"')) << 64;
+                (quotes.trailing_zeros() as usize, 64 + block.between(b'\n', b'\r').trailing_zeros() as usize)
+            };
+            let after = match line.get(close + 1..close + 4).filter(|_| end == close + 2)? {
+                [b']', b'\r', b'\n'] => end + 2,
+                [b']', b'\n', _] => end + 1,
+                _ => return None,
+            };
+            let tag = self.tags.get(head, open)?;
+            if (tag == Tag::Event) & spans.has(tag) {
+                return None;
+            }
+            spans.set(tag, Span::new(at + open + 1, at + close));
+            if *text.get(at + after)? != b'[' {
+                // Anything but a move number or a terminator could be more tags.
+                let moves = text[at + after..].trim_ascii_start();
+                let moves = match moves {
+                    [b'{', comment @ ..] => {
+                        comment[memchr::memchr3(b'}', b'{', b'[', comment)?..].strip_prefix(b"}")?.trim_ascii_start()
+                    }
+                    _ => moves,
+                };
+                let is_movetext = matches!(moves, [b'1', b'.' | b'-' | b'/', ..] | [b'0', b'-', ..] | [b'*', ..]);
+                return is_movetext.then_some(at + end);
+            }
+            at += after;
+        }
+    }
+
+    /// # Safety
+    /// As for [`Block::load`].
+    #[inline(always)]
+    unsafe fn moves_with<B: Block>(
+        &mut self,
+        text: &[u8],
+        start: usize,
+        tokens: &mut Vec<Token>,
+    ) -> Option<(Option<GameResult>, usize)> {
+        // SAFETY: the caller vouches for the instructions.
+        let (mut count, stop) = unsafe { self.find_words::<B>(text, start) }?;
+        let movetext = text[start..stop].trim_ascii_end();
+        let (result, length) = match movetext {
+            [.., 0..=b' ', b'1', b'-', b'0'] => (Some(GameResult::WhiteWins), 3),
+            [.., 0..=b' ', b'0', b'-', b'1'] => (Some(GameResult::BlackWins), 3),
+            [.., 0..=b' ', b'1', b'/', b'2', b'-', b'1', b'/', b'2'] => (Some(GameResult::Draw), 7),
+            [.., 0..=b' ', b'*'] => (None, 1),
+            _ => return None,
+        };
+        let end = start + movetext.len();
+        if text.get(end).is_some_and(|&byte| byte < b'\t' || (b'\r' < byte && byte < b' ')) {
+            return None;
+        }
+        // The terminator's own words: `0-1` has two.
+        count = count.checked_sub(1 + usize::from(result == Some(GameResult::BlackWins)))?;
+
+        let first = tokens.len();
+        tokens.resize(first + count, Token::NONE);
+        let (out, words) = (&mut tokens[first..], &self.words[..count]);
+        let (mut plies, mut index) = (0, 0);
+        while let Some(&at) = words.get(index) {
+            let at = at as usize;
+            index += 1;
+            let cached =
+                text.get(at..at + 8).and_then(|bytes| self.tokens.get(u64::from_le_bytes(*bytes.first_chunk()?)));
+            let token = match cached {
+                Some(token) => token,
+                None => {
+                    let (token, after) = unusual_word(text, at, end - length)?;
+                    index += words[index..].iter().take_while(|&&at| (at as usize) < after).count();
+                    token
+                }
+            };
+            out[plies] = token;
+            plies += usize::from(token != Token::NONE);
+        }
+        tokens.truncate(first + plies);
+        Some((result, end))
+    }
+
+    /// Notes where each word outside comments starts, leaving out move numbers, up to the next `[`. Returns how many
+    /// there are, and where the search stopped.
+    ///
+    /// # Safety
+    /// As for [`Block::load`].
+    #[inline(always)]
+    unsafe fn find_words<B: Block>(&mut self, text: &[u8], start: usize) -> Option<(usize, usize)> {
+        let (mut count, mut at) = (0, start);
+        // What one block tells the next: all ones within a comment; whether only blanks and a number came last; whether
+        // a blank or a dot did.
+        let (mut in_comment, mut carry, mut gap) = (0_u64, true, 1);
+        let mut padded;
+        loop {
+            let bytes = match text[at..].first_chunk() {
+                Some(bytes) => bytes,
+                None => {
+                    padded = [b'['; 64];
+                    padded[..text.len() - at].copy_from_slice(&text[at..]);
+                    &padded
+                }
+            };
+            // SAFETY: the caller vouches for the instructions.
+            let block = unsafe { B::load(bytes) };
+            let (opens, closes) = (block.equals(b'{'), block.equals(b'}'));
+            let inside = if opens | closes == 0 { in_comment } else { prefix_xor(opens | closes) ^ in_comment };
+            let comments = inside | closes;
+            let spaces = block.equals(b' ') | block.between(b'\t', b'\n') | block.equals(b'\r');
+            let stops = (block.equals(b'[') | block.between(0, 0x1f) & !spaces) & !comments;
+            let before_stop = (stops & stops.wrapping_neg()).wrapping_sub(1);
+            if ((opens & !inside) | (closes & inside)) & before_stop != 0 {
+                return None;
+            }
+
+            // Adding the blanks carries a bit through each run of blanks, digits and dots, onto the letter after it.
+            let (blanks, dots) = (spaces | comments, block.equals(b'.'));
+            let passed = blanks | dots | block.between(b'0', b'9');
+            let (sum, carry_out) = passed.carrying_add(blanks, carry);
+            // A number that starts with 0 may be castling or a null move.
+            let after_gap = (blanks | dots) << 1 | gap;
+            let zeros = block.equals(b'0') & after_gap & !comments;
+            let words = ((sum & !passed) | zeros) & before_stop;
+            block.places(words, at as u32, self.words[count..].first_chunk_mut()?);
+            count += words.count_ones() as usize;
+
+            if stops != 0 {
+                return (count <= MAX_PLIES).then_some((count, text.len().min(at + stops.trailing_zeros() as usize)));
+            }
+            (in_comment, carry, gap) = (((inside as i64) >> 63) as u64, carry_out, (blanks | dots) >> 63);
+            at += 64;
+            if at > text.len() {
+                return None;
+            }
+        }
+    }
+}
+
+/// Bit `i` of the answer is the parity of bits 0 to `i`.
+#[inline(always)]
+fn prefix_xor(mut bits: u64) -> u64 {
+    for shift in [1, 2, 4, 8, 16, 32] {
+        bits ^= bits << shift;
+    }
+    bits
+}
+
+/// Has the plain reader's lexer read a word that the cache does not hold, or a whole variation, before `terminator`.
+/// Returns its move if it has one, and where it ends.
+#[cold]
+fn unusual_word(text: &[u8], at: usize, terminator: usize) -> Option<(Token, usize)> {
+    let number = text[..at].iter().rev().take_while(|byte| matches!(byte, b'0'..=b'9' | b'.')).count();
+    // Within a word that the cache has already answered for.
+    if !matches!(text[at - number - 1], 0..=b' ' | b'}') {
+        return None;
+    }
+    let (mut token, mut depth) = (Token::NONE, 0_usize);
+    for (item, _, end) in lexer::items(text, at - number) {
+        match item {
+            Item::LineComment | Item::CommentLeftOpen | Item::CommentToTheEnd | Item::Section => return None,
+            _ if end > terminator => return None,
+            Item::Open => depth += 1,
+            Item::Close => depth = depth.checked_sub(1)?,
+            _ if depth > 0 => {}
+            Item::Move(found) if token == Token::NONE => token = found,
+            Item::Number | Item::Mark | Item::Comment => {}
+            _ => return None,
+        }
+        if depth == 0 && end > at && (text[end] <= b' ' || text[end] == b'{') {
+            return Some((token, end));
+        }
+    }
+    None
+}

@@ -1,0 +1,34 @@
+"""Fixtures for the suites that check the release binary against outside programs and real archives."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+@pytest.fixture(scope="session")
+def binary():
+    path = Path(os.environ.get("CHESSLAND", ROOT / "target/release/chessland")).resolve()
+    assert path.is_file(), f"{path} is missing: run cargo build --release"
+    return path
+
+
+@pytest.fixture(scope="session")
+def shared():
+    path = Path(os.environ.get("CHESSLAND_SHARED", ROOT.parent / "shared")).resolve()
+    assert (path / "games").is_dir(), f"{path} does not hold the real archives: set CHESSLAND_SHARED"
+    return path
+
+
+@pytest.fixture(scope="session")
+def run(binary):
+    def run(*args, stdin=None, code=0, cwd=None):
+        command = [binary, *map(str, args)]
+        done = subprocess.run(command, input=stdin or "", capture_output=True, text=True, cwd=cwd, check=False)
+        assert done.returncode == code, f"{args}: {done.stderr}"
+        return done
+
+    return run
