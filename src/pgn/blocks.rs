@@ -1,7 +1,5 @@
 //! 64 bytes of text as bit masks, on each instruction set.
 
-use wide::u8x16;
-
 /// 64 bytes in vector registers. Bit `i` of a mask speaks of byte `i`.
 pub(super) trait Block: Copy {
     /// # Safety
@@ -33,31 +31,29 @@ fn places_by_bits(mut mask: u64, base: u32, out: &mut [u32; 64]) {
     }
 }
 
-/// Whatever 128-bit vectors the target always has: SSE2, NEON, or plain integers.
+/// Plain byte comparisons, which the compiler does in whatever vectors the target always has.
 #[derive(Clone, Copy)]
-pub(super) struct Portable([u8x16; 4]);
-
-impl Portable {
-    #[inline(always)]
-    fn mask(self, test: impl Fn(u8x16) -> u8x16) -> u64 {
-        (0..4).fold(0, |mask, part| mask | u64::from(test(self.0[part]).to_bitmask()) << (16 * part))
-    }
-}
+pub(super) struct Portable([u8; 64]);
 
 impl Block for Portable {
     #[inline(always)]
     unsafe fn load(bytes: &[u8; 64]) -> Self {
-        Self(bytemuck::cast(*bytes))
+        Self(*bytes)
     }
 
     #[inline(always)]
     fn equals(self, byte: u8) -> u64 {
-        self.mask(|part| part.simd_eq(u8x16::splat(byte)))
+        self.between(byte, byte)
     }
 
     #[inline(always)]
-    fn between(self, low: u8, high: u8) -> u64 {
-        self.mask(|part| part.max(u8x16::splat(low)).min(u8x16::splat(high)).simd_eq(part))
+    fn between(mut self, low: u8, high: u8) -> u64 {
+        for byte in &mut self.0 {
+            *byte = u8::from(byte.wrapping_sub(low) <= high - low);
+        }
+        // The product has the low bit of each of eight bytes in its top byte.
+        let gather = |flags: &[u8; 8]| u64::from_le_bytes(*flags).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+        self.0.as_chunks().0.iter().rev().fold(0, |mask, flags| mask << 8 | gather(flags))
     }
 }
 
