@@ -3,6 +3,7 @@
 #![allow(dead_code)]
 
 mod archive;
+mod book;
 mod cpu;
 mod games;
 mod packed;

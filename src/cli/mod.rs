@@ -1,5 +1,6 @@
 //! The command line: parses, calls the library and prints. Nothing else prints.
 
+mod book;
 mod fates;
 mod games;
 mod playing;
@@ -28,6 +29,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Fates(Box<fates::Args>),
+    Book(Box<book::Args>),
     Games(Box<games::Args>),
     #[command(flatten)]
     Viewing(viewing::Command),
@@ -75,6 +77,7 @@ pub fn main() -> ExitCode {
 fn run(command: Command) -> anyhow::Result<()> {
     match command {
         Command::Fates(args) => args.run(),
+        Command::Book(args) => args.run(),
         Command::Games(args) => args.run(),
         Command::Viewing(command) => command.run(),
         Command::Playing(command) => command.run(),

@@ -212,7 +212,7 @@ pub(crate) fn run(
         Checkpoints::open::<u64>(scan, out, "fates", settings.into_iter().flatten().collect(), resume)?;
     checkpoints.always_keep();
     let mut outputs = Outputs::new(out)?;
-    let base = checkpoints.folder().path().to_owned();
+    let base = checkpoints.data_folder().to_owned();
     let folder = |number: u64| base.join(number.to_string());
     let (cursor, mut number, mut tables) = match found {
         Some((cursor, number)) => {

@@ -111,13 +111,9 @@ impl Lanes for Avx512 {
         fn spread(self) -> Self = Self(_mm512_shuffle_epi8(self.0, _mm512_set4_epi64(SECOND_LANE, 0, SECOND_LANE, 0)));
         fn same_bytes(self, other: Self) -> Self = Self(_mm512_movm_epi8(_mm512_cmpeq_epi8_mask(self.0, other.0)));
         fn sum_bytes(self) -> Self = Self(_mm512_sad_epu8(self.0, _mm512_setzero_si512()));
+        fn to_array(self) -> [u64; MAX_LANES] = std::mem::transmute::<__m512i, [u64; MAX_LANES]>(self.0);
         fn index(self) -> Self = Self(_mm512_lzcnt_epi64(self.0)) ^ Self::splat(63);
         fn highest(self, _step: u32) -> Self = Self::splat(1 << 63).down_by(Self(_mm512_lzcnt_epi64(self.0)));
-    }
-
-    #[inline(always)]
-    fn to_array(self) -> [u64; MAX_LANES] {
-        bytemuck::cast(self.0)
     }
 
     #[inline(always)]

@@ -140,6 +140,10 @@ impl Ply {
 pub(crate) struct MoveCode(pub u16);
 
 impl MoveCode {
+    pub fn new(from: Square, to: Square, promotion: Option<Role>) -> Self {
+        Self(from as u16 | (to as u16) << field::TO | promotion.map_or(0, u16::from) << field::PROMOTION)
+    }
+
     /// As packed archives store it: the origin, and the target, each with two bits of the promotion above it.
     #[inline]
     pub fn to_bytes(self) -> [u8; 2] {

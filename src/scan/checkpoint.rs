@@ -38,6 +38,8 @@ struct Saved<C, S> {
 /// One command's checkpoints, in a hidden folder of its output.
 pub(crate) struct Checkpoints {
     folder: Scratch,
+    /// A folder elsewhere for the files that the checkpoints refer to.
+    data: Option<Scratch>,
     settings: Vec<String>,
     every: Option<Duration>,
     /// Whether the folder holds a checkpoint.
@@ -58,7 +60,7 @@ impl Checkpoints {
         mut settings: Vec<String>,
         resume: Resume,
     ) -> Result<(Self, Option<(Cursor, S)>), ScanError> {
-        let is_repeatable = crate::archive::list(&scan.inputs)?.iter().all(|item| item.can_be_read_again());
+        let is_repeatable = scan.can_be_repeated()?;
         if resume.resume && !is_repeatable {
             return Err(Failure::Other("--resume needs inputs that can be read again, not a pipe".to_owned()).into());
         }
@@ -68,7 +70,7 @@ impl Checkpoints {
         let path = out.join(format!(".chessland-{command}-checkpoint"));
         let folder = Scratch::claim(&path, resume.resume).map_err(TableError::io(&path))?;
         let every = resume.every.filter(|_| is_repeatable && !scan.verify);
-        let mut checkpoints = Self { folder, settings, every, saved: false, keeps: resume.resume };
+        let mut checkpoints = Self { folder, data: None, settings, every, saved: false, keeps: resume.resume };
         let found = match File::open(checkpoints.file()) {
             Ok(file) => Some(checkpoints.load(scan, file)?),
             Err(error) if error.kind() == io::ErrorKind::NotFound => None,
@@ -83,8 +85,22 @@ impl Checkpoints {
     }
 
     /// Where the command may keep files that its checkpoints refer to.
-    pub fn folder(&self) -> &Scratch {
-        &self.folder
+    pub fn data_folder(&self) -> &Path {
+        self.data.as_ref().unwrap_or(&self.folder).path()
+    }
+
+    /// Makes another folder the data folder, to stay or go with the checkpoints.
+    pub fn adopt(&mut self, data: Option<Scratch>) {
+        self.data = data;
+        self.keep(self.saved);
+    }
+
+    pub fn switch_off(&mut self) {
+        self.every = None;
+    }
+
+    fn keep(&self, keep: bool) {
+        [Some(&self.folder), self.data.as_ref()].into_iter().flatten().for_each(|folder| folder.keep(keep));
     }
 
     /// Keeps checkpoints after a failure or an interrupt even without `--resume`, for a command whose are small.
@@ -103,7 +119,7 @@ impl Checkpoints {
     /// A line of JSON, and then what `--dedup` has seen.
     fn load<S: DeserializeOwned>(&self, scan: &Scan, file: File) -> Result<(Cursor, S), ScanError> {
         // A refusal must not cost the user the checkpoint.
-        self.folder.keep(true);
+        self.keep(true);
         let refuse = |why: &str| {
             TableError::invalid(
                 self.folder.path(),
@@ -143,7 +159,7 @@ impl Checkpoints {
         };
         write().map_err(TableError::io(&self.file()))?;
         self.saved = true;
-        self.folder.keep(self.keeps);
+        self.keep(self.keeps);
         Ok(())
     }
 
@@ -180,6 +196,6 @@ impl Checkpoints {
     pub fn finish(self) {
         // First the one file that says there is anything to resume.
         let _ = fs::remove_file(self.file());
-        self.folder.keep(false);
+        self.keep(false);
     }
 }

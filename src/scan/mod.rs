@@ -130,6 +130,11 @@ impl Scan {
         Ok((all, summary))
     }
 
+    /// Whether a second scan would read the same.
+    pub(crate) fn can_be_repeated(&self) -> Result<bool, ScanError> {
+        Ok(crate::archive::list(&self.inputs)?.iter().all(|item| item.can_be_read_again()))
+    }
+
     /// The files of the inputs, before any is opened as an archive.
     pub(crate) fn sources(&self) -> Result<Vec<Source>, ScanError> {
         let items = crate::archive::list(&self.inputs)?.into_iter();

@@ -1,0 +1,265 @@
+//! Records scattered by some bits of their keys: in memory while they fit, and then in a file for each bucket.
+
+use std::{
+    fs::{self, File},
+    io::{self, IoSlice, Read, Write},
+    ops::Range,
+    path::{Path, PathBuf},
+    sync::{Mutex, MutexGuard, PoisonError},
+};
+
+use memmap2::MmapMut;
+
+use super::record::Record;
+use crate::table::map_memory;
+
+pub(super) const RECORD: usize = size_of::<Record>();
+
+/// One thread's records. Memory is given to the buckets a block at a time, so none is set aside for a bucket in vain.
+pub(super) struct Arena {
+    memory: MmapMut,
+    /// Records in a block, and blocks given out.
+    block: usize,
+    used: usize,
+    shift: u32,
+    /// For each bucket: where its next record goes, and where its blocks start.
+    next: Vec<usize>,
+    blocks: Vec<Vec<usize>>,
+}
+
+impl Arena {
+    /// Scatters by `bits` bits of the key, after the top `skipped` ones.
+    pub fn new(bytes: u64, skipped: u32, bits: u32) -> io::Result<Self> {
+        let records = (bytes as usize / RECORD).max(4 << bits);
+        // Half-empty blocks then waste an eighth at most.
+        let block = 1 << (records >> (bits + 2)).ilog2().min(8);
+        let memory = map_memory(records / block * block * RECORD)?;
+        Ok(Self {
+            memory,
+            block,
+            used: 0,
+            shift: 64 - skipped - bits,
+            next: vec![0; 1 << bits],
+            blocks: vec![Vec::new(); 1 << bits],
+        })
+    }
+
+    /// Adds records until the memory is full, and returns the rest.
+    #[inline]
+    pub fn push<'a>(&mut self, records: &'a [Record]) -> &'a [Record] {
+        let memory: &mut [Record] = bytemuck::cast_slice_mut(&mut self.memory);
+        let (next, shift, within_block) = (&mut self.next[..], self.shift, self.block - 1);
+        let mask = next.len() - 1;
+        for (index, &record) in records.iter().enumerate() {
+            let bucket = (record.key >> shift) as usize & mask;
+            let mut at = next[bucket];
+            if at & within_block == 0 {
+                at = self.used * self.block;
+                if at == memory.len() {
+                    return &records[index..];
+                }
+                self.used += 1;
+                self.blocks[bucket].push(at);
+            }
+            memory[at] = record;
+            next[bucket] = at + 1;
+            prefetch(memory.as_ptr().wrapping_add(at + 4));
+        }
+        &[]
+    }
+
+    pub fn bucket(&self, bucket: usize) -> impl Iterator<Item = &[Record]> {
+        let (memory, blocks): (&[Record], _) = (bytemuck::cast_slice(&self.memory), &self.blocks[bucket]);
+        blocks.iter().enumerate().map(move |(index, &start)| {
+            // Blocks lie apart, so the processor cannot see the next one coming.
+            if let Some(&ahead) = blocks.get(index + 1) {
+                (0..self.block.min(64))
+                    .step_by(3)
+                    .for_each(|step| prefetch(memory.as_ptr().wrapping_add(ahead + step)));
+            }
+            &memory[start..if index + 1 == blocks.len() { self.next[bucket] } else { start + self.block }]
+        })
+    }
+
+    fn bytes_in(&self, bucket: usize) -> u64 {
+        self.blocks[bucket]
+            .last()
+            .map_or(0, |last| ((self.blocks[bucket].len() - 1) * self.block + self.next[bucket] - last) * RECORD)
+            as u64
+    }
+
+    pub fn clear(&mut self) {
+        self.used = 0;
+        self.next.fill(0);
+        self.blocks.iter_mut().for_each(Vec::clear);
+    }
+}
+
+#[inline(always)]
+pub(super) fn prefetch<T>(address: *const T) {
+    // SAFETY: a prefetch of any address is harmless, and every x86-64 has the instruction.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(address.cast());
+    }
+    let _ = address;
+}
+
+/// The files that arenas are emptied into.
+pub(super) struct Spill {
+    /// `None` if there is no folder on a disk.
+    folder: Option<PathBuf>,
+    limit: u64,
+    ledger: Mutex<Ledger>,
+    /// A lock for each file, so that threads can spill side by side.
+    files: Vec<Mutex<()>>,
+}
+
+struct Ledger {
+    /// The buckets of this pass. The last ones are dropped, for a later pass, to stay within the limit.
+    active: Range<usize>,
+    lengths: Vec<u64>,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Spill {
+    pub fn new(folder: Option<PathBuf>, buckets: usize, active: Range<usize>, limit: u64) -> Self {
+        Self {
+            folder,
+            limit,
+            ledger: Mutex::new(Ledger { active, lengths: vec![0; buckets] }),
+            files: (0..buckets).map(|_| Mutex::new(())).collect(),
+        }
+    }
+
+    pub fn folder(&self) -> Option<&Path> {
+        self.folder.as_deref()
+    }
+
+    fn path(&self, bucket: usize) -> io::Result<PathBuf> {
+        let no_disk = || {
+            io::Error::other(
+                "the book does not fit in --memory, and this folder is itself in memory: give --temp-dir a folder on a disk",
+            )
+        };
+        Ok(self.folder.as_ref().ok_or_else(no_disk)?.join(format!("{bucket}.spill")))
+    }
+
+    pub fn active(&self) -> Range<usize> {
+        lock(&self.ledger).active.clone()
+    }
+
+    pub fn lengths(&self) -> Vec<u64> {
+        lock(&self.ledger).lengths.clone()
+    }
+
+    /// Takes up the files of an earlier run, as they were when they had these lengths.
+    pub fn restore(&self, lengths: Vec<u64>) -> io::Result<()> {
+        for (bucket, &length) in lengths.iter().enumerate() {
+            let file = File::options().create(true).append(true).open(self.path(bucket)?)?;
+            if file.metadata()?.len() < length || lengths.len() != self.files.len() {
+                return Err(io::Error::other(
+                    "the checkpoint's spill files are gone or cut short: leave out --resume to start again",
+                ));
+            }
+            file.set_len(length)?;
+        }
+        lock(&self.ledger).lengths = lengths;
+        Ok(())
+    }
+
+    /// Waits until the files would survive a loss of power.
+    pub fn sync(&self) -> io::Result<()> {
+        let used = self.lengths().into_iter().enumerate().filter(|(_, length)| *length > 0);
+        used.into_iter().try_for_each(|(bucket, _)| File::options().append(true).open(self.path(bucket)?)?.sync_data())
+    }
+
+    /// Empties an arena into the files.
+    pub fn take(&self, arena: &mut Arena) -> io::Result<()> {
+        for bucket in self.reserve(arena)? {
+            let _file = lock(&self.files[bucket]);
+            let mut blocks: Vec<_> =
+                arena.bucket(bucket).map(|block| IoSlice::new(bytemuck::cast_slice(block))).collect();
+            if blocks.is_empty() || !self.active().contains(&bucket) {
+                continue;
+            }
+            let (mut file, mut rest) =
+                (File::options().create(true).append(true).open(self.path(bucket)?)?, &mut blocks[..]);
+            while !rest.is_empty() {
+                match file.write_vectored(rest)? {
+                    0 => return Err(io::ErrorKind::StorageFull.into()),
+                    written => IoSlice::advance_slices(&mut rest, written),
+                }
+            }
+        }
+        arena.clear();
+        Ok(())
+    }
+
+    /// Counts an arena's records as written, dropping buckets to make room. Returns those that stay.
+    fn reserve(&self, arena: &Arena) -> io::Result<Range<usize>> {
+        let (before, after) = {
+            let Ledger { active, lengths } = &mut *lock(&self.ledger);
+            let before = active.clone();
+            before.clone().for_each(|bucket| lengths[bucket] += arena.bytes_in(bucket));
+            let mut total: u64 = lengths.iter().sum();
+            while total > self.limit {
+                if active.len() == 1 {
+                    return Err(io::Error::other(format!(
+                        "--temp-limit is too small: one range of keys alone takes over {total} bytes"
+                    )));
+                }
+                active.end -= 1;
+                total -= std::mem::take(&mut lengths[active.end]);
+            }
+            (before, active.clone())
+        };
+        (after.end..before.end).try_for_each(|bucket| self.remove(bucket))?;
+        Ok(after)
+    }
+
+    pub fn remove(&self, bucket: usize) -> io::Result<()> {
+        let _file = lock(&self.files[bucket]);
+        match self.path(bucket).map(fs::remove_file) {
+            Ok(Err(error)) if error.kind() != io::ErrorKind::NotFound => Err(error),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// All the records of one bucket, wherever they are.
+#[derive(Clone, Copy)]
+pub(super) struct Bucket<'a> {
+    pub arenas: &'a [Arena],
+    pub spill: &'a Spill,
+    pub index: usize,
+}
+
+impl Bucket<'_> {
+    fn spilled(&self) -> usize {
+        lock(&self.spill.ledger).lengths[self.index] as usize / RECORD
+    }
+
+    pub fn len(&self) -> usize {
+        self.spilled() + self.arenas.iter().map(|arena| arena.bytes_in(self.index) as usize / RECORD).sum::<usize>()
+    }
+
+    /// Shows them a block at a time. Those in the file pass through `buffer`.
+    #[inline]
+    pub fn read(&self, buffer: &mut [Record], mut each: impl FnMut(&[Record]) -> io::Result<()>) -> io::Result<()> {
+        let mut left = self.spilled();
+        if left > 0 {
+            let mut file = File::open(self.spill.path(self.index)?)?;
+            while left > 0 {
+                let length = left.min(buffer.len());
+                file.read_exact(bytemuck::cast_slice_mut(&mut buffer[..length]))?;
+                each(&buffer[..length])?;
+                left -= length;
+            }
+        }
+        self.arenas.iter().flat_map(|arena| arena.bucket(self.index)).try_for_each(each)
+    }
+}

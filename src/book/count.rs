@@ -1,0 +1,291 @@
+//! Counts one bucket: finds the positions that repeat, adds up their rows, and sorts them.
+
+use std::{collections::BTreeMap, io, path::PathBuf};
+
+use super::{
+    Row, Tally,
+    buckets::{Arena, Bucket, Spill},
+    record::{DEEP, Record},
+};
+use crate::{replay::MoveCode, scan::Slice};
+
+/// A bucket with more records is split first, so that its tables stay in the cache.
+const SMALL: usize = 1 << 17;
+/// After this many bits a large bucket is one popular position, which no split would divide.
+const FINEST_BITS: u32 = 26;
+
+/// A row being added up: one cache line.
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+struct Sum {
+    key: u64,
+    choice: u32,
+    is_kept: bool,
+    results: [u64; 3],
+    rating_sum: u64,
+    rated: u64,
+    example: u64,
+}
+
+impl Sum {
+    #[inline(always)]
+    fn games(&self) -> u64 {
+        self.results[0] + self.results[1] + self.results[2]
+    }
+}
+
+/// One thread's counting, with what it has learned of all its buckets.
+pub(super) struct Counter<'a> {
+    min_games: u64,
+    /// By the records' numbers for them.
+    slices: &'a [Slice],
+    /// For splitting a large bucket.
+    memory: u64,
+    folder: Option<PathBuf>,
+    arenas: Vec<(u32, u32, Arena)>,
+    tables: Tables,
+    /// The spectrum, with its commonest entries apart.
+    few: [u64; 256],
+    many: BTreeMap<u64, u64>,
+    /// By ply: the records whose position is not in the book.
+    pub left_book: Vec<u64>,
+}
+
+#[derive(Default)]
+struct Tables {
+    buffer: Vec<Record>,
+    /// How often each value of some bits of the key has come, up to 255.
+    seen: Vec<u8>,
+    repeated: Vec<Record>,
+    /// An open-addressed index of `sums`. 0 is empty, and `sums[0]` is no row.
+    slots: Vec<u32>,
+    sums: Vec<Sum>,
+    /// Each record that came while its row was still too small to keep, as its row above its ply.
+    doubtful: Vec<(u32, u16)>,
+    bins: Vec<u32>,
+    order: Vec<(u64, u32, u32)>,
+    rows: Vec<Row>,
+}
+
+impl<'a> Counter<'a> {
+    pub fn new(min_games: u64, slices: &'a [Slice], memory: u64, folder: Option<PathBuf>) -> Self {
+        let tables = Tables { buffer: vec![bytemuck::Zeroable::zeroed(); 8192], ..Tables::default() };
+        Self {
+            min_games,
+            slices,
+            memory,
+            folder,
+            arenas: Vec::new(),
+            tables,
+            few: [0; 256],
+            many: BTreeMap::new(),
+            left_book: vec![0; DEEP + 1],
+        }
+    }
+
+    pub fn spectrum(&self) -> impl Iterator<Item = (u64, u64)> {
+        let few = (0..).zip(self.few).filter(|(_, positions)| *positions > 0);
+        few.chain(self.many.iter().map(|(games, positions)| (*games, *positions)))
+    }
+
+    /// Hands `emit` the kept rows, in order, of a bucket whose keys share their top `bits` bits.
+    pub fn count(
+        &mut self,
+        bucket: Bucket<'_>,
+        bits: u32,
+        emit: &mut dyn FnMut(&[Row]) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let records = bucket.len();
+        if records <= SMALL || bits >= FINEST_BITS {
+            self.add_up(bucket, bits, records)?;
+            self.sort(bits);
+            self.judge();
+            return emit(&self.tables.rows);
+        }
+        let more = (4 * records / SMALL).ilog2().clamp(4, 8).min(FINEST_BITS - bits);
+        let spare =
+            self.arenas.pop_if(|(skipped, width, _)| (*skipped, *width) == (bits, more)).map(|(.., arena)| arena);
+        self.arenas.clear();
+        // Each finer split gets half the memory of the one before, so all of them stay within the budget.
+        let mut arena = spare.map_or_else(|| Arena::new(self.memory / 2, bits, more), Ok)?;
+        let folder = self.folder.as_ref().map(|folder| folder.join(bits.to_string()));
+        folder.as_ref().map_or(Ok(()), std::fs::create_dir_all)?;
+        let spill = Spill::new(folder, 1 << more, 0..1 << more, u64::MAX);
+        bucket.read(&mut self.tables.buffer, |mut rest| {
+            while !{
+                rest = arena.push(rest);
+                rest.is_empty()
+            } {
+                spill.take(&mut arena)?;
+            }
+            Ok(())
+        })?;
+        let memory = self.memory;
+        self.memory /= 2;
+        for index in 0..1 << more {
+            self.count(Bucket { arenas: std::slice::from_ref(&arena), spill: &spill, index }, bits + more, emit)?;
+        }
+        self.memory = memory;
+        spill
+            .lengths()
+            .iter()
+            .enumerate()
+            .filter(|(_, length)| **length > 0)
+            .try_for_each(|(index, _)| spill.remove(index))?;
+        arena.clear();
+        self.arenas = vec![(bits, more, arena)];
+        Ok(())
+    }
+
+    /// Most positions occur once. A first pass finds nearly all of those, and they never reach the hash table.
+    fn add_up(&mut self, bucket: Bucket<'_>, bits: u32, records: usize) -> io::Result<()> {
+        let Tables { buffer, seen, repeated, slots, sums, doubtful, .. } = &mut self.tables;
+        let size = records.clamp(16, SMALL).next_power_of_two();
+        let mask = 4 * size - 1;
+        seen.clear();
+        seen.resize(mask + 1, if self.min_games > 1 { 0 } else { 2 });
+        let seen = &mut seen[..=mask];
+        if self.min_games > 1 {
+            bucket.read(buffer, |block| {
+                block.iter().for_each(|record| {
+                    seen[record.key as usize & mask] = seen[record.key as usize & mask].saturating_add(1)
+                });
+                Ok(())
+            })?;
+        }
+
+        slots.clear();
+        slots.resize(size, 0);
+        sums.clear();
+        sums.push(Sum::default());
+        doubtful.clear();
+        repeated.resize(buffer.len(), bytemuck::Zeroable::zeroed());
+        let (left_book, min_games) = (&mut self.left_book[..=DEEP], self.min_games);
+        bucket.read(buffer, |block| {
+            let mut count = 0;
+            for &record in block {
+                let is_alone = seen[record.key as usize & mask] == 1;
+                left_book[record.ply()] += u64::from(is_alone);
+                repeated[count] = record;
+                count += usize::from(!is_alone);
+            }
+            self.few[1] += (block.len() - count) as u64;
+            while 2 * sums.len() + count > slots.len() {
+                grow(slots, sums, bits);
+            }
+            for &record in &repeated[..count] {
+                let (key, choice) = (record.key, record.choice());
+                let mut slot = slot_of(key, choice, bits, slots.len());
+                let index = loop {
+                    match slots[slot] as usize {
+                        0 => {
+                            slots[slot] = sums.len() as u32;
+                            sums.push(Sum { key, choice, example: u64::MAX, ..Sum::default() });
+                            break sums.len() - 1;
+                        }
+                        index if (sums[index].key == key) & (sums[index].choice == choice) => break index,
+                        _ => slot = (slot + 1) & (slots.len() - 1),
+                    }
+                };
+                let sum = &mut sums[index];
+                if !record.is_repeat() {
+                    sum.results[record.result().min(2)] += 1;
+                    sum.rating_sum += record.rating();
+                    sum.rated += u64::from(record.rating() != 0);
+                    sum.example = sum.example.min(record.ordinal());
+                }
+                doubtful.push((index as u32, record.ply() as u16));
+                doubtful.truncate(doubtful.len() - usize::from(sum.games() >= min_games));
+            }
+            Ok(())
+        })
+    }
+
+    /// Keys are uniform, so a counting sort by their next bits leaves little out of order.
+    fn sort(&mut self, bits: u32) {
+        let Tables { sums, bins, order, .. } = &mut self.tables;
+        let width = sums.len().next_power_of_two().ilog2() + 1;
+        let bin = |sum: &Sum| (sum.key << bits >> (64 - width)) as usize;
+        bins.clear();
+        bins.resize((1 << width) + 1, 0);
+        sums[1..].iter().for_each(|sum| bins[bin(sum) + 1] += 1);
+        let (mut total, mut largest) = (0, 0);
+        for bin in bins.iter_mut() {
+            (total, largest) = (total + *bin, largest.max(*bin));
+            *bin = total;
+        }
+        order.clear();
+        order.resize(sums.len() - 1, (0, 0, 0));
+        for (sum, index) in sums[1..].iter().zip(1..) {
+            order[bins[bin(sum)] as usize] = (sum.key, sum.choice, index);
+            bins[bin(sum)] += 1;
+        }
+        let rank = |&(key, choice, _): &(u64, u32, u32)| u128::from(key) << 32 | u128::from(choice);
+        if largest > 200 {
+            return order.sort_unstable_by_key(rank);
+        }
+        for index in 1..order.len() {
+            let (entry, mut place) = (order[index], index);
+            while place > 0 && rank(&order[place - 1]) > rank(&entry) {
+                order[place] = order[place - 1];
+                place -= 1;
+            }
+            order[place] = entry;
+        }
+    }
+
+    /// Keeps the rows of the positions that enough games reached.
+    fn judge(&mut self) {
+        let Tables { sums, order, doubtful, rows, .. } = &mut self.tables;
+        rows.clear();
+        for position in order.chunk_by(|a, b| a.0 == b.0) {
+            let (first, mut games) = (rows.len(), 0);
+            for &(key, choice, index) in position {
+                let sum = &sums[index as usize];
+                let [white, draws, black] = sum.results;
+                let tally = Tally { white, draws, black, rating_sum: sum.rating_sum, rated: sum.rated };
+                rows.push(Row {
+                    key,
+                    code: MoveCode((choice >> 16) as u16),
+                    slice: self.slices[choice as usize & 0xffff],
+                    tally,
+                    example: sum.example,
+                });
+                // A move played only on a return to the position has no row.
+                rows.truncate(rows.len() - usize::from(tally.games() == 0));
+                games += tally.games();
+            }
+            match self.few.get_mut(games as usize) {
+                Some(positions) => *positions += 1,
+                None => *self.many.entry(games).or_default() += 1,
+            }
+            let is_kept = games >= self.min_games;
+            position.iter().for_each(|&(.., index)| sums[index as usize].is_kept = is_kept);
+            rows.truncate(if is_kept { rows.len() } else { first });
+            // Slices are numbered as the threads met them.
+            if self.slices.len() > 1 {
+                rows[first..].sort_unstable_by_key(Row::place);
+            }
+        }
+        for &(index, ply) in doubtful.iter() {
+            self.left_book[usize::from(ply)] += u64::from(!sums[index as usize].is_kept);
+        }
+    }
+}
+
+#[inline(always)]
+fn slot_of(key: u64, choice: u32, bits: u32, slots: usize) -> usize {
+    (((key << bits) ^ u64::from(choice).wrapping_mul(0x9e37_79b9_7f4a_7c15)) >> 36) as usize & (slots - 1)
+}
+
+#[cold]
+fn grow(slots: &mut Vec<u32>, sums: &[Sum], bits: u32) {
+    *slots = vec![0; 2 * slots.len()];
+    for (sum, index) in sums[1..].iter().zip(1..) {
+        let mut slot = slot_of(sum.key, sum.choice, bits, slots.len());
+        while slots[slot] != 0 {
+            slot = (slot + 1) & (slots.len() - 1);
+        }
+        slots[slot] = index;
+    }
+}

@@ -1,0 +1,21 @@
+//! The book of repeated positions: built in bounded memory, and searched in place.
+//!
+//! A scan scatters a `record` for every ply by the top bits of its key (`buckets`), spilling past the budget. Each bucket
+//! is then counted alone (`count`), so the rows come out sorted (`write`).
+
+mod buckets;
+mod build;
+mod collector;
+mod count;
+mod disk;
+mod examples;
+mod format;
+mod indexed;
+mod read;
+mod record;
+mod write;
+
+pub(crate) use build::{BookOptions, Event, build};
+pub(crate) use examples::ExampleGame;
+pub(crate) use format::{BookInfo, Figures, Positions, Row, Tally};
+pub(crate) use read::Book;

@@ -1,0 +1,130 @@
+//! `chessland book`
+
+use std::{
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
+
+use indicatif::HumanBytes;
+
+use super::{
+    scanning::{ResumeArgs, ScanArgs, parse_size},
+    term, viewing,
+};
+use crate::{
+    book::{self, BookInfo, BookOptions, Event, Figures},
+    draw::grouped,
+    scan::{SliceKey, Slicer},
+};
+
+/// Count every position at every depth, and keep those that were repeated
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  chessland book --demo
+  chessland book month.pgn.zst --by speed,rating --max-ply 40 --min-games 10
+  chessland book month.pgn.zst --memory 4G --temp-dir /mnt/disk --resume")]
+pub(super) struct Args {
+    /// The folder for the tables
+    #[arg(long, value_name = "DIR", default_value = "out")]
+    out: PathBuf,
+    /// Count these slices apart, in one pass
+    #[arg(long, value_name = "KEY,...", value_delimiter = ',')]
+    by: Vec<SliceKey>,
+    /// Keep the positions that this many games reached
+    #[arg(long, value_name = "N", default_value_t = 2, value_parser = clap::value_parser!(u64).range(1..))]
+    min_games: u64,
+    /// Count only the positions after at most this many half-moves
+    #[arg(long, value_name = "N")]
+    max_ply: Option<u32>,
+    /// Hold this much in memory, and spill the rest to disk
+    #[arg(long, value_name = "SIZE", default_value = "2G", value_parser = parse_size)]
+    memory: u64,
+    /// Where to spill, about 22 bytes a ply [default: beside the output]
+    #[arg(long, value_name = "DIR")]
+    temp_dir: Option<PathBuf>,
+    /// Spill at most this much, and read the inputs as many times as that takes
+    #[arg(long, value_name = "SIZE", value_parser = parse_size, conflicts_with = "resume")]
+    temp_limit: Option<u64>,
+    /// Also write Parquet copies of the book and its games, for SQL
+    #[arg(long)]
+    parquet: bool,
+    #[command(flatten)]
+    scan: ScanArgs,
+    #[command(flatten)]
+    resume: ResumeArgs,
+}
+
+impl Args {
+    pub(super) fn run(self) -> anyhow::Result<()> {
+        let Self { out, by, min_games, max_ply, memory, temp_dir, temp_limit, parquet, scan, resume } = self;
+        let options = BookOptions {
+            out,
+            slicer: Slicer::new(&by),
+            min_games,
+            max_ply,
+            memory,
+            temp_dir,
+            temp_limit,
+            parquet,
+            resume: resume.resume(),
+        };
+        let ((info, figures), _) = scan.watch(|scan, meter| {
+            book::build(scan, &options, &|event| match event {
+                Event::Scanning(progress) => meter.show(progress),
+                Event::Counting(done, of) => meter.stage("counting", done, of),
+                Event::DiskTooSmall { folder, needed, free } => meter.warn(&format!(
+                    "the spill will take about {}, and {} has {} free: use --temp-dir, --temp-limit or --max-ply",
+                    HumanBytes(needed),
+                    folder.display(),
+                    HumanBytes(free)
+                )),
+            })
+        })?;
+        Ok(print_book(&info, &figures, &options.out, &mut io::stdout().lock())?)
+    }
+}
+
+pub(super) fn print_book(info: &BookInfo, figures: &Figures, folder: &Path, out: &mut impl Write) -> io::Result<()> {
+    viewing::print_counts(&info.games, out)?;
+    let positions = figures.positions(info.min_games);
+    let (at_least, share) =
+        (if info.lower_bounds { "At least " } else { "" }, |part: u64, whole: u64| part as f64 / whole.max(1) as f64);
+    writeln!(
+        out,
+        "\n{at_least}{} distinct positions; the book keeps the {} that {} or more games reached.",
+        grouped(positions.distinct),
+        grouped(positions.kept),
+        info.min_games
+    )?;
+
+    writeln!(out, "\n{:>18}  {:>15}", "reached by games", "positions")?;
+    let bands = [1, 2, 3]
+        .into_iter()
+        .map(|games| (games, games))
+        .chain([(4, 9)])
+        .chain((1..19).map(|power| (10_u64.pow(power), 10_u64.pow(power + 1) - 1)));
+    for (low, high) in bands {
+        let count: u64 = figures.spectrum.range(low..=high).map(|(_, positions)| positions).sum();
+        let band = if low == high { grouped(low) } else { format!("{}-{}", grouped(low), grouped(high)) };
+        if count > 0 {
+            writeln!(out, "{band:>18}  {:>15}  {:6.2}%", grouped(count), 100.0 * share(count, positions.distinct))?;
+        }
+    }
+
+    if !figures.depth.is_empty() {
+        writeln!(out, "\n{:>18}  {:>15}  in book", "ply", "games")?;
+    }
+    for (ply, &(games, in_book)) in [0, 2, 4, 6, 8, 10, 15, 20, 25, 30, 40, 60, 100]
+        .into_iter()
+        .filter_map(|ply| Some((ply, figures.depth.get(ply)?)))
+    {
+        let bar = "█".repeat((20.0 * share(in_book, games)).round() as usize);
+        writeln!(
+            out,
+            "{}",
+            format!("{ply:>18}  {:>15}  {:6.1}%  {bar}", grouped(games), 100.0 * share(in_book, games)).trim_end()
+        )?;
+    }
+    let folder = term::plain(&folder.to_string_lossy());
+    writeln!(out, "\nThe book is in {folder}. Next: chessland query e4, chessland top.")
+}
