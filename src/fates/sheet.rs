@@ -186,6 +186,12 @@ impl<'a> Column<'a> {
 
 /// Reads `1244`, `1244.0` and `1,244`, but not `1.000`, which may be one or a thousand.
 fn whole_number(text: &str, decimal_mark: char) -> Option<u64> {
+    if let Some((mantissa, exponent)) = text.split_once(['e', 'E']) {
+        // A spreadsheet's `1.2E+03` has lost digits, and `1.244E+03` has not.
+        let (whole, fraction) = mantissa.split_once(decimal_mark).unwrap_or((mantissa, ""));
+        let (digits, rest) = fraction.split_at_checked(exponent.parse().ok()?)?;
+        return rest.bytes().all(|digit| digit == b'0').then(|| format!("{whole}{digits}").parse().ok())?;
+    }
     let text = match text.split_once(decimal_mark) {
         Some((whole, zeros)) if zeros.len() != 3 && zeros.bytes().all(|digit| digit == b'0') => whole,
         Some(_) => return None,
@@ -204,7 +210,7 @@ mod tests {
 
     #[test]
     fn counts_are_read_as_spreadsheets_write_them_and_never_guessed() {
-        for text in ["1244", "1244.0", "1244.00", "1,244", "1 244", "1'244", "1,244.00"] {
+        for text in ["1244", "1244.0", "1244.00", "1,244", "1 244", "1'244", "1,244.00", "1.244E+03", "1.24400e3"] {
             assert_eq!(whole_number(text, '.'), Some(1244), "{text}");
         }
         assert_eq!(whole_number("1.244", ','), Some(1244));
