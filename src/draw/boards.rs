@@ -18,17 +18,15 @@ const HATCH: Rgb = Rgb::hex(0xc9cdd5);
 
 impl Heatmaps {
     pub(crate) fn title(&self) -> String {
-        let (name, plural) = match &self.boards[..] {
-            [board] => (board.subject.name.clone(), board.subject.pieces.len() > 1),
-            [first, second] => {
-                (format!("{} and {}", first.subject.name, second.subject.name.replace("All", "all")), true)
+        let metric = self.legend.metric;
+        let title = match &self.boards[..] {
+            [board] => format!("{}: {}", board.subject.name, metric.title(board.subject.pieces.len() > 1)),
+            _ => {
+                let title = metric.title(true).replace("they", "the pieces").replace("their", "the pieces'");
+                title[..1].to_uppercase() + &title[1..]
             }
-            boards if boards.iter().all(|it| it.subject.pieces.len() == 1) => {
-                (format!("{} pieces", boards.len()), true)
-            }
-            _ => ("The pieces".to_owned(), true),
         };
-        format!("{name}: {}", self.legend.metric.title(plural))
+        self.contrast.iter().fold(title, |title, contrast| format!("{title}, {}", shortened(contrast, 60)))
     }
 
     /// One example of each kind of uncoloured square on these boards.
@@ -227,14 +225,14 @@ fn footer(svg: &mut Svg, width: f64, maps: &Heatmaps, caption: &[String]) -> f64
         }
     }
 
-    let mut lines: Vec<String> = caption.iter().map(|line| shortened(line, 110)).collect();
-    if let ([board], Some(last)) = (&maps.boards[..], lines.last_mut()) {
-        *last += &format!(" · {}", board.verdict(legend));
+    if let [board] = &maps.boards[..] {
+        svg.text((width, y + 9.0), font.ending(), &board.verdict(legend));
     }
+
     let mut y = y.max(16.0) + 20.0;
-    for line in &lines {
+    for line in caption.iter().map(|line| shortened(line, 110)) {
         y += 19.0;
-        svg.text((0.0, y), font.faint().fitting(line, width - 90.0), line);
+        svg.text((0.0, y), font.faint().fitting(&line, width - 90.0), &line);
     }
     svg.text((width, y), font.faint().bold().ending(), "chessland");
     y + 8.0

@@ -117,6 +117,8 @@ pub(crate) struct Heatmap {
 pub(crate) struct Heatmaps {
     pub boards: Vec<Heatmap>,
     pub legend: Legend,
+    /// For the title of a difference: `bullet minus blitz`.
+    pub contrast: Option<String>,
 }
 
 /// What to draw, and from which games.
@@ -143,7 +145,7 @@ impl<'a> Recipe<'a> {
 
     pub(crate) fn draw(&self, subjects: impl IntoIterator<Item = Subject>) -> Heatmaps {
         let boards: Vec<Heatmap> = subjects.into_iter().map(|subject| self.board(subject)).collect();
-        Heatmaps { legend: Legend::new(self, &boards), boards }
+        Heatmaps { legend: Legend::new(self, &boards), boards, contrast: None }
     }
 
     /// Below this, a square's number is too uncertain to colour: in plies for danger, and otherwise in games.

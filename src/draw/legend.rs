@@ -102,7 +102,7 @@ impl Legend {
             Spacing::Difference { reach } => [-1.0, -0.25, 0.0, 0.25, 1.0].map(|share| share * reach).to_vec(),
             Spacing::Logarithmic { low, high } => {
                 let round = (-2..3).flat_map(|power| [1.0, 3.0].map(|digit| digit * 10f64.powi(power)));
-                let inner = round.filter(|&number| (0.13..0.87).contains(&self.place_of(number)));
+                let inner = round.filter(|&number| (0.165..0.86).contains(&self.place_of(number)));
                 [low].into_iter().chain(inner).chain([high]).collect()
             }
         };

@@ -12,5 +12,5 @@ pub(crate) mod testing;
 
 pub(crate) use collector::{FateCollector, run};
 pub(crate) use sheet::Sheet;
-pub(crate) use stats::{Death, RarestDeaths, Survival};
-pub(crate) use tables::{BUCKETS, Bucket, Cell, Detail, FateTables, MoveCounts, Place, SliceTables};
+pub(crate) use stats::Survival;
+pub(crate) use tables::{BUCKETS, Bucket, Cell, Detail, FateTables, Place, SliceTables};

@@ -90,7 +90,12 @@ impl Sheet {
         };
         let header = records.by_ref().take(100).find(is_header)?;
         let rows: Vec<_> = records.filter(|row| filled(row).next().is_some() && *row != header).collect();
-        let lines: Vec<u64> = rows.iter().map(|row| row.position().map_or(0, csv::Position::line)).collect();
+        // A record's position is where the one before it ended, ahead of any blank lines.
+        let line = |at: &csv::Position| {
+            let gap = text.as_bytes().iter().skip(at.byte() as usize).take_while(|byte| b"\r\n".contains(byte));
+            at.line() + gap.filter(|&&byte| byte == b'\n').count() as u64
+        };
+        let lines: Vec<u64> = rows.iter().map(|row| row.position().map_or(0, line)).collect();
         // A stray delimiter, as in 1,244, would shift the values after it into the wrong columns.
         let named = |index| header.get(index).is_some_and(|name| index == 0 || !name.is_empty());
         if let Some((_, line)) = rows.iter().zip(&lines).find(|(row, _)| !filled(row).all(named)) {

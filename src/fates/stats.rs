@@ -5,10 +5,13 @@ use shakmaty::Square;
 use super::{Detail, SliceTables};
 use crate::{replay::PieceId, table::Example};
 
-/// Student's t for a two-sided 95% interval, by degrees of freedom from 1.
-const T_95: [f64; 31] = [
-    12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262, 2.228, 2.201, 2.179, 2.160, 2.145, 2.131, 2.120,
-    2.110, 2.101, 2.093, 2.086, 2.080, 2.074, 2.069, 2.064, 2.060, 2.056, 2.052, 2.048, 2.045, 2.042, 2.040,
+/// With games in fewer buckets than this, their spread says nothing.
+const MIN_BUCKETS: usize = 5;
+
+/// Student's t for a two-sided 95% interval, by the number of buckets from [`MIN_BUCKETS`].
+const T_95: [f64; 28] = [
+    2.776, 2.571, 2.447, 2.365, 2.306, 2.262, 2.228, 2.201, 2.179, 2.160, 2.145, 2.131, 2.120, 2.110, 2.101, 2.093,
+    2.086, 2.080, 2.074, 2.069, 2.064, 2.060, 2.056, 2.052, 2.048, 2.045, 2.042, 2.040,
 ];
 
 /// How often a piece is alive at the end.
@@ -17,7 +20,7 @@ pub(crate) struct Survival {
     pub piece: PieceId,
     /// From 0 to 1.
     pub rate: f64,
-    /// Half the width of the 95% interval. It takes games in two buckets to have one.
+    /// Half the width of the 95% interval. Too few players, or a fate that never varied, give none.
     pub error: Option<f64>,
 }
 
@@ -44,13 +47,13 @@ impl SliceTables {
         let (survived, died) =
             self.cells_of(piece).fold((0, 0), |(a, b), (_, cell)| (a + cell.survived, b + cell.died));
         let rate = (survived + died > 0).then(|| survived as f64 / (survived + died) as f64)?;
-        Some(Survival { piece, rate, error: self.error(piece, rate) })
+        Some(Survival { piece, rate, error: self.error(piece, rate).filter(|_| survived > 0 && died > 0) })
     }
 
     /// The clustered standard error of a ratio: a player's games are not independent, but buckets of players are.
     fn error(&self, piece: PieceId, rate: f64) -> Option<f64> {
         let buckets = || self.buckets.iter().filter(|bucket| bucket.games > 0);
-        let t = T_95.get(buckets().count().checked_sub(2)?)?;
+        let t = T_95.get(buckets().count().checked_sub(MIN_BUCKETS)?)?;
         let (count, games) = (buckets().count() as f64, buckets().map(|bucket| bucket.games as f64).sum::<f64>());
         let residuals = buckets().map(|bucket| bucket.survived[piece.index()] as f64 - rate * bucket.games as f64);
         Some(t * (count / (count - 1.0) * residuals.map(|residual| residual * residual).sum::<f64>()).sqrt() / games)
@@ -120,14 +123,14 @@ mod tests {
         let piece = PieceId::from_index(0);
         for scale in [1, 1000] {
             let mut slice = SliceTables::default();
-            count(&mut slice, "a1", Square::A1, false, 15 * scale, 15 * scale);
+            count(&mut slice, "a1", Square::A1, false, 25 * scale, 25 * scale);
             assert_eq!(slice.survival(piece).unwrap().error, None);
-            for (bucket, survived) in slice.buckets.iter_mut().zip([4, 5, 6]) {
+            for (bucket, survived) in slice.buckets.iter_mut().zip([4, 4, 5, 6, 6]) {
                 (bucket.games, bucket.survived[0]) = (10 * scale, survived * scale);
             }
-            // Rates of 0.4, 0.5 and 0.6 have a standard deviation of 0.1.
+            // These rates have a standard deviation of 0.1.
             let error = slice.survival(piece).unwrap().error.unwrap();
-            assert!((error - 4.303 * 0.1 / 3f64.sqrt()).abs() < 1e-9, "{error}");
+            assert!((error - 2.776 * 0.1 / 5f64.sqrt()).abs() < 1e-9, "{error}");
         }
     }
 

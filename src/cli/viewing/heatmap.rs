@@ -87,7 +87,7 @@ impl Args {
         if !recipe.is_possible() {
             bail!("danger needs the plies spent on each square: read a folder written by `chessland fates --detail`");
         }
-        let maps = recipe.draw(self.boards());
+        let maps = Heatmaps { contrast: self.contrast(), ..recipe.draw(self.boards()) };
         let paint = Paint::detect();
         let content = match format {
             Format::Text => text(&maps, &caption, if self.output.is_some() { paint.colorless() } else { paint }).into(),
@@ -113,6 +113,16 @@ impl Args {
             (None, Some(extension)) => clap::ValueEnum::from_str(&extension.replace("txt", "text"), true)
                 .map_err(|_| Misuse("end the name after -o in .png, .svg, .csv or .txt, or give --format".into())),
         }
+    }
+
+    /// Names two slices of one run. The caption tells two runs apart.
+    fn contrast(&self) -> Option<String> {
+        let name = |filters: &[SliceFilter]| match filters {
+            [] => "all".to_owned(),
+            _ => term::plain(&filters.iter().map(|filter| filter.values.join("/")).collect::<Vec<_>>().join(" ")),
+        };
+        (self.minus_from.is_none() && !self.minus.is_empty())
+            .then(|| format!("{} minus {}", name(&self.slice), name(&self.minus)))
     }
 
     fn boards(&self) -> Vec<Subject> {

@@ -61,7 +61,7 @@ fn add_ranking(page: &mut Page, ranking: &[Survival]) {
         put!(html, r#"</span><span class="number">{}</span>{}</a></li>"#, percent(rate), plus_or_minus(survival));
     }
     let mut lead = "How often each piece is alive when the game ends. The loser's king counts as dead.".to_owned();
-    if ranking[0].error.is_some() {
+    if ranking.iter().any(|survival| survival.error.is_some()) {
         lead += " Error bars are 95% intervals, from the spread over 32 buckets of games by White's name.";
     }
     page.section("ranking", "Who survives", &lead, &(html + "</ol>"));
@@ -70,7 +70,7 @@ fn add_ranking(page: &mut Page, ranking: &[Survival]) {
 fn add_maps(page: &mut Page, total: &SliceTables) {
     let recipes = Metric::ALL.map(|metric| Recipe::new(metric, total));
     let recipes: Vec<&Recipe> = recipes.iter().filter(|recipe| recipe.is_possible()).collect();
-    let (mut html, mut maps) = (r#"<div class="pair maps"><div><div class="picker">"#.to_owned(), BTreeMap::new());
+    let (mut html, mut maps) = (r#"<div class="maps"><div><div class="picker">"#.to_owned(), BTreeMap::new());
     for piece in Subject::every_piece() {
         let (name, shade) = (piece_name(piece), if piece.home().is_light() { "light" } else { "dark" });
         put!(html, r#"<button class="{shade}" data-piece="{piece}" aria-label="{name}">{}</button>"#, glyph(piece));
@@ -85,7 +85,7 @@ fn add_maps(page: &mut Page, total: &SliceTables) {
     let data = serde_json::to_string(&maps).expect("maps are plain data").replace('<', "\\u003c");
     put!(
         html,
-        r#"</div>{}</div><div id="map"><noscript>The maps need JavaScript.</noscript></div></div>"#,
+        r#"</div></div><div id="map"><noscript>The maps need JavaScript.</noscript></div>{}</div>"#,
         facts(total)
     );
     put!(html, r#"<script id="map-data" type="application/json">{data}</script>"#);
@@ -116,9 +116,10 @@ fn facts(total: &SliceTables) -> String {
 fn add_slices(page: &mut Page, tables: &FateTables, column: usize, key: &str, ranking: &[Survival]) {
     let mut slices = tables.along(column);
     let mut lead = format!("Survival in %, by {key}. Blue is above the piece's rate in all games, and orange below.");
-    if slices.len() > SLICES_SHOWN {
-        put!(lead, " These are the largest {SLICES_SHOWN} of {} slices.", slices.len());
-        slices = SliceTables::largest(&slices, SLICES_SHOWN).into_iter().cloned().collect();
+    let shown = slices.iter().filter(|slice| slice.games() >= Recipe::MIN_GAMES).count().clamp(2, SLICES_SHOWN);
+    if slices.len() > shown {
+        put!(lead, " These are the largest {shown} of {} slices.", slices.len());
+        slices = SliceTables::largest(&slices, shown).into_iter().cloned().collect();
     }
     let headings: Vec<String> = slices.iter().map(|slice| format!(">{}", slice.labels[0])).collect();
     let headings: Vec<&str> = [""].into_iter().chain(headings.iter().map(String::as_str)).collect();
