@@ -6,6 +6,7 @@ mod archive;
 mod book;
 mod cpu;
 mod games;
+mod merge;
 mod packed;
 mod pgn;
 mod replay;
@@ -23,6 +24,8 @@ mod players;
 
 #[doc(hidden)]
 pub mod cli;
+#[doc(hidden)]
+pub mod internals;
 #[doc(hidden)]
 pub use arena::bench as arena_bench;
 

@@ -189,12 +189,7 @@ pub(crate) fn build(
         })
     })?;
 
-    let run = Run {
-        inputs: summary.inputs.clone(),
-        filters: scan.filter.flags().to_vec(),
-        by: options.slicer.names(),
-        ..Run::new()
-    };
+    let run = Run { inputs: summary.inputs.clone(), ..scan.new_run(&options.slicer)? };
     let info = BookInfo {
         min_games: options.min_games,
         max_ply: options.max_ply,
@@ -202,7 +197,10 @@ pub(crate) fn build(
         games: summary.games.clone(),
     };
     let (all_slices, lengths) = (known_slices(), lengths(&collectors));
-    let writer = BookWriter::new(outputs, run, info.clone(), options.slicer.clone(), &all_slices, options.parquet)?;
+    let values = (0..run.by.len())
+        .map(|index| all_slices.iter().map(|&slice| options.slicer.value(slice, index)).collect())
+        .collect();
+    let writer = BookWriter::new(outputs, run, info.clone(), options.slicer.clone(), values, options.parquet)?;
     let mut counting = Counting {
         options,
         threads: scan.threads,

@@ -15,7 +15,7 @@ use super::{
     indexed::IndexedWriter,
 };
 use crate::{
-    scan::{Slice, Slicer},
+    scan::{SliceKey, Slicer},
     table::{Columns, Outputs, Run, TableError, arrow_io},
 };
 
@@ -39,22 +39,21 @@ pub(super) struct BookWriter {
 }
 
 impl BookWriter {
-    /// `slices` must hold every slice that a row will have.
+    /// `values` must hold, for each key of the slicer, every value that a row will have.
     pub fn new(
         mut outputs: Outputs,
         run: Run,
         info: BookInfo,
         slicer: Slicer,
-        slices: &[Slice],
+        values: Vec<BTreeSet<u64>>,
         parquet: bool,
     ) -> Result<Self, TableError> {
         let schema = Arc::new(format::schema(&run, &info));
-        let dictionary = |(index, key): (usize, &crate::scan::SliceKey)| {
-            let values: BTreeSet<u64> = slices.iter().map(|&slice| slicer.value(slice, index)).collect();
+        let dictionary = |(key, values): (&SliceKey, BTreeSet<u64>)| {
             let labels = StringArray::from_iter_values(values.iter().map(|&value| key.label(value)));
             (values.into_iter().collect(), Arc::new(labels) as ArrayRef)
         };
-        let dictionaries = slicer.keys().iter().enumerate().map(dictionary).collect();
+        let dictionaries = slicer.keys().iter().zip(values).map(dictionary).collect();
         let (path, copy) = (outputs.destination(BOOK), parquet.then(|| outputs.create(COPIES[0])).transpose()?);
         let file = IndexedWriter::new(outputs.create(BOOK)?, copy, &schema).map_err(TableError::io(&path))?;
         let is_example = MmapMut::map_anon(info.games.read as usize / 8 + 1).map_err(TableError::io(&path))?;
@@ -134,10 +133,12 @@ impl BookWriter {
         examples.finish().map_err(TableError::io(&path))?;
 
         let spectrum: Vec<_> = figures.spectrum.iter().collect();
-        outputs.table(
-            "spectrum",
-            &Columns::of(&spectrum).count("games", |row| *row.0).count("positions", |row| *row.1).finish(&run),
-        )?;
+        if !info.lower_bounds {
+            outputs.table(
+                "spectrum",
+                &Columns::of(&spectrum).count("games", |row| *row.0).count("positions", |row| *row.1).finish(&run),
+            )?;
+        }
         let depth: Vec<_> = (0..).zip(&figures.depth).collect();
         if !depth.is_empty() {
             outputs.table(
@@ -149,7 +150,10 @@ impl BookWriter {
                     .finish(&run),
             )?;
         }
-        COPIES.iter().chain(&["depth.arrow", "depth.parquet"]).for_each(|name| outputs.retire(name));
+        COPIES
+            .iter()
+            .chain(&["depth.arrow", "depth.parquet", "spectrum.arrow", "spectrum.parquet"])
+            .for_each(|name| outputs.retire(name));
         let summary = json!({
             "games": info.games,
             "positions": figures.positions(info.min_games),

@@ -97,6 +97,9 @@ pub(super) fn print_book(info: &BookInfo, figures: &Figures, folder: &Path, out:
         info.min_games
     )?;
 
+    if info.lower_bounds {
+        return Ok(());
+    }
     writeln!(out, "\n{:>18}  {:>15}", "reached by games", "positions")?;
     let bands = [1, 2, 3]
         .into_iter()

@@ -3,6 +3,7 @@
 mod book;
 mod fates;
 mod games;
+mod merge;
 mod playing;
 mod scanning;
 mod term;
@@ -31,6 +32,7 @@ enum Command {
     Fates(Box<fates::Args>),
     Book(Box<book::Args>),
     Games(Box<games::Args>),
+    Merge(merge::Args),
     #[command(flatten)]
     Viewing(viewing::Command),
     #[command(flatten)]
@@ -78,6 +80,7 @@ fn run(command: Command) -> anyhow::Result<()> {
     match command {
         Command::Fates(args) => args.run(),
         Command::Book(args) => args.run(),
+        Command::Merge(args) => args.run(),
         Command::Games(args) => args.run(),
         Command::Viewing(command) => command.run(),
         Command::Playing(command) => command.run(),

@@ -11,7 +11,7 @@ use crate::{
     pgn::{Tag, Tags},
     replay::{Depth, Fate, Game, PieceId, Ply},
     scan::{Checkpoints, Collector, Needs, Progress, Resume, Scan, ScanError, Slice, SliceKey, Slicer, Summary},
-    table::{Example, Outputs, Run},
+    table::{Example, Outputs},
 };
 
 /// A count for every piece and every value of a [`Fate`].
@@ -204,7 +204,7 @@ pub(crate) fn run(
     resume: Resume,
     watch: &(dyn Fn(Progress) + Sync),
 ) -> Result<(FateTables, Summary), ScanError> {
-    let run = Run { filters: scan.filter.flags().to_vec(), by: Slicer::new(by).names(), ..Run::new() };
+    let run = scan.new_run(&Slicer::new(by))?;
     let settings =
         [(!by.is_empty()).then(|| format!("--by {}", run.by.join(","))), detail.then(|| "--detail".to_owned())];
     // A checkpoint's state is the number of the folder that holds the tables so far.

@@ -86,7 +86,7 @@ impl Export {
         name: &Path,
         watch: &(dyn Fn(Progress) + Sync),
     ) -> Result<Summary, ScanError> {
-        let run = Run { inputs: scan.sources()?, filters: scan.filter.flags().to_vec(), ..Run::new() };
+        let run = Run { inputs: scan.sources()?, ..scan.new_run(&Default::default())? };
         let destination = match self.format.container() {
             Some(container) => {
                 PackedWriter::new(out, container, self.extras, &run).map(|writer| Destination::Packed(Box::new(writer)))

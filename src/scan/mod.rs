@@ -7,6 +7,7 @@
 mod checkpoint;
 mod collector;
 mod counts;
+mod differential;
 mod driver;
 mod filter;
 mod in_order;
@@ -25,6 +26,7 @@ pub(crate) use checkpoint::{Checkpoints, Resume};
 pub(crate) use collector::Consumer;
 pub use collector::{Collector, Needs};
 pub use counts::{GameCounts, Summary};
+pub use differential::assert_paths_agree;
 pub(crate) use driver::{Progress, Running};
 pub use filter::Filter;
 pub(crate) use in_order::InOrder;
@@ -35,7 +37,7 @@ pub(crate) use slice::{Slice, SliceKey, Slicer};
 use crate::{
     archive::{ArchiveError, Input, Shard},
     cpu::Kernel,
-    table::{Source, TableError},
+    table::{Run, ShardOf, Source, TableError},
 };
 
 /// A scan could not be finished. The message names the file, the place and the cause.
@@ -139,6 +141,19 @@ impl Scan {
     pub(crate) fn sources(&self) -> Result<Vec<Source>, ScanError> {
         let items = crate::archive::list(&self.inputs)?.into_iter();
         items.map(|item| Ok(Source { fingerprint: item.fingerprint()?, name: item.name, part: None })).collect()
+    }
+
+    /// A new run of this scan. Its inputs are known only once they are read.
+    pub(crate) fn new_run(&self, slicer: &Slicer) -> Result<Run, ScanError> {
+        let mut shards = Vec::new();
+        if let Some(Shard { index, count }) = self.shard {
+            let hash = self
+                .sources()?
+                .iter()
+                .fold(count, |hash, source| xxhash_rust::xxh3::xxh3_64_with_seed(source.fingerprint.as_bytes(), hash));
+            shards.push(ShardOf { job: format!("{hash:016x}"), index, count });
+        }
+        Ok(Run { filters: self.filter.flags().to_vec(), by: slicer.names(), shards, ..Run::new() })
     }
 
     /// Scans to the end, on a thread for each consumer.

@@ -23,6 +23,8 @@ pub(crate) struct Cursor {
     discarding: bool,
     /// The last of the summary's inputs is the one that the position is in.
     within_input: bool,
+    /// How many games had been read when that input began.
+    games_before: u64,
     /// The inputs that have shown a game, by their place on the command line.
     fruitful: Vec<usize>,
     pub summary: Summary,
@@ -119,10 +121,11 @@ impl<'a> Sequencer<'a> {
     }
 
     fn start(&mut self, opening: Opening) -> Result<(), ScanError> {
-        let Cursor { summary, position, within_input, .. } = &mut self.cursor;
+        let Cursor { summary, position, within_input, games_before, .. } = &mut self.cursor;
         self.input = opening.source.name.as_str().into();
         if !*within_input {
             summary.inputs.push(opening.source);
+            *games_before = summary.games.read;
         } else if summary.inputs.last() != Some(&opening.source) {
             return Err(ArchiveError::new(
                 &self.input,
@@ -184,7 +187,7 @@ impl<'a> Sequencer<'a> {
         let text = Bytes::from(std::mem::take(&mut self.carry));
         let (load, _) = self.read(text, end, worker);
         self.admit(load)?;
-        let Cursor { summary, position, discarding, within_input, fruitful, .. } = &mut self.cursor;
+        let Cursor { summary, position, discarding, within_input, fruitful, games_before, .. } = &mut self.cursor;
         if closing == Closing::Cut {
             summary.warnings.push(format!("{} is cut off: every whole game before the cut was read", self.input));
         }
@@ -197,6 +200,8 @@ impl<'a> Sequencer<'a> {
         if self.scan.shard.is_none() && !item.in_folder && !is_member && !fruitful.contains(&item.input) {
             return Err(no_games(&item.name, closing == Closing::Cut));
         }
+        // A read-me among the games is no input. A shard's part is, since `merge` joins the parts.
+        summary.inputs.pop_if(|source| summary.games.read == *games_before && source.part.is_none());
         // A resumed run looks for the next file of a zip, and finds none in any other input.
         *position = Position { item: position.item, member: position.member + 1, ..Position::default() };
         (*discarding, *within_input, self.tried) = (false, false, 0);

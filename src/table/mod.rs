@@ -19,7 +19,7 @@ pub(crate) use checksum::checksum;
 pub(crate) use columns::Columns;
 pub(crate) use map::{map_file, map_memory, map_range};
 pub(crate) use read::{guarded, panic_is_expected, read_table};
-pub(crate) use run::{Example, FORMAT_VERSION, Part, Run, Source};
+pub(crate) use run::{Example, FORMAT_VERSION, Part, Run, ShardOf, Source};
 pub(crate) use scratch::{Scratch, remove_all_scratch};
 pub(crate) use write::{Outputs, arrow_io, parquet_io, parquet_properties, write_file};
 

@@ -23,6 +23,18 @@ pub(crate) struct Run {
     pub filters: Vec<String>,
     /// The keys of `--by`, each a string column of the tables.
     pub by: Vec<String>,
+    /// The shards that it holds, of jobs whose other shards it lacks.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub shards: Vec<ShardOf>,
+}
+
+/// One of the shards of a job.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct ShardOf {
+    /// A hash of all the job's inputs and of `count`.
+    pub job: String,
+    pub index: u64,
+    pub count: u64,
 }
 
 /// An input of a run.

@@ -1,0 +1,272 @@
+//! Whole-file throughput beside other tools. Every row is a whole process; the rows take turns, and each keeps its
+//! best time.
+//!
+//!     cargo bench --bench scan -- [--rounds N] [--peers] [--only TEXT] [ARCHIVE...]
+//!
+//! An archive is PGN, plain or zstd. Without one, the demo games are used, repeated. `--peers` adds pgn-extract,
+//! polyglot and python-chess, which must then be installed. `--only` keeps the baseline and the rows that have the text.
+
+use std::{
+    env,
+    fs::{self, File},
+    io,
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
+    time::Instant,
+};
+
+use anyhow::{Context, Result, ensure};
+use chessland::{
+    Collector, Game, Input, Needs, Scan,
+    internals::{Kernel, guess_start, replay_with_pgn_reader},
+};
+use rayon::prelude::*;
+
+const CHESSLAND: &str = env!("CARGO_BIN_EXE_chessland");
+/// python-chess reads only this many games, and its time is scaled up.
+const PYTHON_GAMES: u64 = 3000;
+const PYTHON: &str = "import sys, chess.pgn
+file = open(sys.argv[1], encoding='latin-1')
+for _ in range(int(sys.argv[2])): chess.pgn.read_game(file, Visitor=chess.pgn.BoardBuilder)";
+
+type Table = Vec<[u64; 256]>;
+
+fn count(table: &mut Table, fates: &[chessland::Fate; 32]) {
+    for (cells, fate) in table.iter_mut().zip(fates) {
+        cells[fate.square() as usize | usize::from(fate.died()) << 6 | usize::from(fate.promoted()) << 7] += 1;
+    }
+}
+
+fn add(mut sum: Table, more: Table) -> Table {
+    sum.as_flattened_mut().iter_mut().zip(more.as_flattened()).for_each(|(sum, more)| *sum += more);
+    sum
+}
+
+/// The fates table by pgn-reader + shakmaty, from a memory map cut into a part for each thread.
+fn baseline(path: &Path, threads: usize) -> Result<Table> {
+    // SAFETY: the file is this benchmark's own, and nothing writes to it.
+    let text = unsafe { memmap2::Mmap::map(&File::open(path)?) }?;
+    let cut = |part: usize| {
+        let at = text.len() * part / threads;
+        if at == 0 { 0 } else { guess_start(&text[at..]).map_or(text.len(), |start| at + start) }
+    };
+    let part = |part: usize| {
+        let mut table = vec![[0; 256]; 32];
+        replay_with_pgn_reader(&text[cut(part)..cut(part + 1)], |game| {
+            if let Some(game) = game.filter(|game| game.result.is_some()) {
+                count(&mut table, &game.fates);
+            }
+        })?;
+        Ok(table)
+    };
+    (0..threads).into_par_iter().map(part).try_reduce(|| vec![[0; 256]; 32], |a, b| Ok(add(a, b)))
+}
+
+struct Ours(Table, u64);
+
+impl Collector for Ours {
+    fn needs(&self) -> Needs {
+        Needs::FATES
+    }
+
+    fn add(&mut self, game: &Game<'_>) {
+        count(&mut self.0, game.fates());
+        self.1 += game.ply_count() as u64;
+    }
+
+    fn merge(&mut self, other: Self) {
+        *self = Self(add(std::mem::take(&mut self.0), other.0), self.1 + other.1);
+    }
+}
+
+struct Row {
+    name: String,
+    /// Run side by side.
+    commands: Vec<Vec<String>>,
+    /// How many times over the commands read the archive.
+    passes: f64,
+    best: f64,
+}
+
+impl Row {
+    fn time(&mut self, scratch: &Path) -> Result<()> {
+        let folders = self.commands.iter().map(|_| tempfile::tempdir_in(scratch)).collect::<io::Result<Vec<_>>>()?;
+        let started = Instant::now();
+        let spawn = |(words, folder): (&Vec<String>, _)| {
+            let mut command = Command::new(&words[0]);
+            command.args(&words[1..]).current_dir(folder).stdout(Stdio::null()).stderr(Stdio::null());
+            command.spawn().with_context(|| format!("cannot run {}", words[0]))
+        };
+        for mut child in self.commands.iter().zip(&folders).map(spawn).collect::<Result<Vec<_>>>()? {
+            ensure!(child.wait()?.success(), "{} failed", self.name);
+        }
+        self.best = self.best.min(started.elapsed().as_secs_f64() / self.passes);
+        Ok(())
+    }
+}
+
+/// A program on the PATH, or where Debian puts games.
+fn find(program: &str) -> Option<String> {
+    let folders = env::split_paths(&env::var_os("PATH")?).chain(["/usr/games".into()]).collect::<Vec<_>>();
+    folders.iter().map(|folder| folder.join(program)).find(|path| path.is_file()).map(|path| path.display().to_string())
+}
+
+struct Options {
+    rounds: usize,
+    peers: bool,
+    only: Vec<String>,
+}
+
+fn measure(archive: &Path, options: &Options, scratch: &Path) -> Result<()> {
+    let file = |name: &str| scratch.join(name).display().to_string();
+    let (plain, zst, parquet, arrow) =
+        (file("games.pgn"), file("games.pgn.zst"), file("games.parquet"), file("games.arrow"));
+    if zstd::stream::copy_decode(File::open(archive)?, File::create(&plain)?).is_ok() {
+        fs::copy(archive, &zst)?;
+    } else {
+        fs::copy(archive, &plain)?;
+        zstd::stream::copy_encode(File::open(archive)?, File::create(&zst)?, 9)?;
+    }
+    for packed in [&parquet, &arrow] {
+        ensure!(
+            Command::new(CHESSLAND).args(["games", &plain, "-o", packed]).output()?.status.success(),
+            "cannot pack {}",
+            archive.display()
+        );
+    }
+    // Writing these out must not go on beside the measurements.
+    [&plain, &zst, &parquet, &arrow].iter().try_for_each(|path| File::options().append(true).open(path)?.sync_all())?;
+    let (Ours(table, plies), summary) = Scan::new([Input::new(&plain)]).run(|| Ours(vec![[0; 256]; 32], 0))?;
+    let is_same = baseline(Path::new(&plain), 1)? == table;
+
+    let (this, cores) = (env::current_exe()?.display().to_string(), rayon::current_num_threads());
+    let mut rows = Vec::new();
+    let mut add = |name: &str, words: &[&str], copies: usize, passes: f64| {
+        if rows.is_empty() || options.only.is_empty() || options.only.iter().any(|text| name.contains(text)) {
+            rows.push(Row {
+                name: name.to_owned(),
+                commands: vec![words.iter().map(|word| word.to_string()).collect(); copies],
+                passes,
+                best: f64::MAX,
+            });
+        }
+    };
+    let many = cores.to_string();
+    add("pgn-reader + shakmaty", &[&this, "baseline", &plain, "1"], 1, 1.0);
+    add(&format!("pgn-reader + shakmaty, {cores} threads"), &[&this, "baseline", &plain, &many], 1, 1.0);
+    for kernel in Kernel::available().iter().skip(1).rev() {
+        add(
+            &format!("fates, {kernel}"),
+            &[CHESSLAND, "fates", &plain, "--threads=1", &format!("--kernel={kernel}")],
+            1,
+            1.0,
+        );
+    }
+    add("fates --detail", &[CHESSLAND, "fates", &plain, "--threads=1", "--detail"], 1, 1.0);
+    add("zstd library, decoding alone", &[&this, "decode", &zst], 1, 1.0);
+    if let Some(zstd) = find("zstd") {
+        add("zstd -t", &[&zstd, "-qt", &zst], 1, 1.0);
+    }
+    add("fates, .zst", &[CHESSLAND, "fates", &zst, "--threads=1"], 1, 1.0);
+    for (name, input) in [("fates", &plain), ("fates, .zst", &zst)] {
+        add(&format!("{name}, {cores} threads"), &[CHESSLAND, "fates", input, "--threads", &many], 1, 1.0);
+        add(
+            &format!("{name}, {cores} runs side by side"),
+            &[CHESSLAND, "fates", input, "--threads=1"],
+            cores,
+            cores as f64,
+        );
+    }
+    for (name, input) in [("Parquet", &parquet), ("Arrow", &arrow)] {
+        add(&format!("fates, {name}"), &[CHESSLAND, "fates", input, "--threads=1"], 1, 1.0);
+        add(&format!("fates --detail, {name}"), &[CHESSLAND, "fates", input, "--threads=1", "--detail"], 1, 1.0);
+    }
+    add("book", &[CHESSLAND, "book", &plain, "--threads=1"], 1, 1.0);
+    add("book, Parquet", &[CHESSLAND, "book", &parquet, "--threads=1"], 1, 1.0);
+    add("book, Arrow", &[CHESSLAND, "book", &arrow, "--threads=1"], 1, 1.0);
+    add(&format!("book, {cores} threads"), &[CHESSLAND, "book", &plain, "--threads", &many], 1, 1.0);
+    add("games -o Parquet", &[CHESSLAND, "games", &plain, "--threads=1", "-o", "games.parquet"], 1, 1.0);
+    if options.peers {
+        // polyglot stops at the first game that is not legal, standard chess.
+        let clean = file("clean.pgn");
+        ensure!(
+            Command::new(CHESSLAND).args(["games", &plain, "--clocks", "-o", &clean]).output()?.status.success(),
+            "cannot export"
+        );
+        File::options().append(true).open(&clean)?.sync_all()?;
+        let peer = |name: &str| find(name).with_context(|| format!("{name} is not installed"));
+        add("peer: pgn-extract -r", &[&peer("pgn-extract")?, "-r", "--quiet", &plain], 1, 1.0);
+        add(
+            "peer: polyglot make-book",
+            &[&peer("polyglot")?, "make-book", "-pgn", &clean, "-bin", "book.bin", "-min-game", "2"],
+            1,
+            1.0,
+        );
+        let games = PYTHON_GAMES.min(summary.games.read);
+        add(
+            "peer: python-chess",
+            &[&peer("python3")?, "-c", PYTHON, &plain, &games.to_string()],
+            1,
+            games as f64 / summary.games.read as f64,
+        );
+    }
+
+    for round in 0..options.rounds {
+        rows.iter_mut()
+            .filter(|row| round == 0 || !row.name.starts_with("peer"))
+            .try_for_each(|row| row.time(scratch))?;
+    }
+    let megabytes = |path: &str| fs::metadata(path).map(|file| file.len() as f64 / 1e6);
+    println!("\n{}: {} games, {plies} plies", archive.display(), summary.games.read);
+    println!(
+        "MB: {:.1} plain, {:.2} zstd, {:.2} Parquet, {:.2} Arrow",
+        megabytes(&plain)?,
+        megabytes(&zst)?,
+        megabytes(&parquet)?,
+        megabytes(&arrow)?
+    );
+    println!(
+        "The baseline's fates table is {} chessland's.\n",
+        if is_same { "the same as" } else { "NOT the same as" }
+    );
+    println!(
+        "{:<36} {:>8} {:>10} {:>10} {:>8} {:>10}",
+        "one thread unless said", "seconds", "games/s", "M plies/s", "PGN MB/s", "x baseline"
+    );
+    for Row { name, best, .. } in &rows {
+        let (games, plies) = (summary.games.read as f64 / best, plies as f64 / best / 1e6);
+        println!(
+            "{name:<36} {best:>8.4} {games:>10.0} {plies:>10.1} {:>8.0} {:>10.2}",
+            megabytes(&plain)? / best,
+            rows[0].best / best
+        );
+    }
+    Ok(())
+}
+
+fn main() -> Result<()> {
+    let arguments: Vec<String> = env::args().skip(1).filter(|argument| argument != "--bench").collect();
+    match &arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["baseline", path, threads] => {
+            return baseline(Path::new(path), threads.parse()?).map(|table| drop(std::hint::black_box(table)));
+        }
+        ["decode", path] => return Ok(zstd::stream::copy_decode(File::open(path)?, io::sink())?),
+        _ => {}
+    }
+    let (mut options, mut archives) = (Options { rounds: 7, peers: false, only: Vec::new() }, Vec::new());
+    let mut arguments = arguments.into_iter();
+    while let Some(argument) = arguments.next() {
+        match argument.as_str() {
+            "--rounds" => options.rounds = arguments.next().context("--rounds needs a number")?.parse()?,
+            "--only" => options.only.extend(arguments.next()),
+            "--peers" => options.peers = true,
+            _ => archives.push(PathBuf::from(argument)),
+        }
+    }
+    let scratch = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?;
+    if archives.is_empty() {
+        archives.push(scratch.path().join("demo-x100.pgn.zst"));
+        fs::write(&archives[0], include_bytes!("../assets/demo.pgn.zst").repeat(100))?;
+    }
+    archives.iter().try_for_each(|archive| measure(archive, &options, scratch.path()))
+}

@@ -1,0 +1,64 @@
+//! `chessland merge`
+
+use std::{
+    fs::File,
+    io::{self, Read, Write},
+    path::PathBuf,
+};
+
+use anyhow::Context;
+
+use super::{book::print_book, term, viewing};
+use crate::merge::Merge;
+
+/// Add up the fates and books of several output folders: shards, or months
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  chessland merge 2024-01 2024-02 --out 2024
+  chessland merge shard-* --out month --min-games 5")]
+pub(super) struct Args {
+    /// Folders that `fates`, `book` or `merge` wrote, with the same filters and slices
+    #[arg(value_name = "DIR", required = true)]
+    folders: Vec<PathBuf>,
+    /// The folder for the sum
+    #[arg(long, value_name = "DIR", default_value = "out")]
+    out: PathBuf,
+    /// Keep the positions that this many games reached; 1 for a book that will be merged again
+    #[arg(long, value_name = "N", default_value_t = 2, value_parser = clap::value_parser!(u64).range(1..))]
+    min_games: u64,
+    /// Accept books that were not built with --min-games 1, and mark the sum as lower bounds
+    #[arg(long)]
+    lower_bounds: bool,
+    /// Accept an input that was counted in two folders
+    #[arg(long)]
+    allow_repeats: bool,
+    /// Also write Parquet copies of the book and its games, for SQL
+    #[arg(long)]
+    parquet: bool,
+    /// Take the books' rows, sorted by key, from this Arrow stream (- for stdin), as the Spark job does
+    #[arg(long, value_name = "FILE", hide_short_help = true)]
+    book_rows: Option<PathBuf>,
+}
+
+impl Args {
+    pub(super) fn run(self) -> anyhow::Result<()> {
+        let Self { folders, out, min_games, lower_bounds, allow_repeats, parquet, book_rows } = self;
+        let mut rows: Option<Box<dyn Read>> = match book_rows {
+            Some(path) if path.as_os_str() == "-" => Some(Box::new(io::stdin())),
+            Some(path) => Some(Box::new(File::open(&path).with_context(|| path.display().to_string())?)),
+            None => None,
+        };
+        let merge = Merge { folders: &folders, out: &out, min_games, lower_bounds, allow_repeats, parquet };
+        let merged = merge.run(rows.as_mut().map(|rows| rows as &mut dyn Read))?;
+        merged.notes.iter().for_each(|note| term::note(&format!("note: {note}")));
+        let mut stdout = io::stdout().lock();
+        if let Some(tables) = &merged.fates {
+            viewing::print_fates(tables, &mut stdout)?;
+            writeln!(stdout)?;
+        }
+        if let Some((info, figures)) = &merged.book {
+            print_book(info, figures, &out, &mut stdout)?;
+        }
+        Ok(())
+    }
+}

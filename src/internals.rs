@@ -1,0 +1,11 @@
+//! What the benchmarks and the fuzzer need beyond the public interface. None of it is promised to stay.
+
+pub use crate::{
+    cpu::Kernel,
+    scan::{assert_paths_agree, replay_with_pgn_reader},
+};
+
+/// The first place in a text that looks like the start of a game.
+pub fn guess_start(text: &[u8]) -> Option<usize> {
+    crate::pgn::guess_start(text)
+}
