@@ -9,6 +9,7 @@ mod collector;
 mod count;
 mod disk;
 mod examples;
+pub(crate) mod explore;
 mod format;
 mod indexed;
 mod merge;

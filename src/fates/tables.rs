@@ -6,7 +6,7 @@ use shakmaty::Square;
 
 use crate::{
     replay::PieceId,
-    scan::GameCounts,
+    scan::{GameCounts, Slicer},
     table::{Example, Run},
 };
 
@@ -99,12 +99,22 @@ impl FateTables {
         sum
     }
 
+    /// The labels that the slices have for one key, in display order.
+    pub(crate) fn labels(&self, key: usize) -> Vec<String> {
+        let mut seen = HashSet::new();
+        let mut labels: Vec<String> =
+            self.slices.iter().map(|slice| &slice.labels[key]).filter(|label| seen.insert(*label)).cloned().collect();
+        // A later key's labels first appear in whatever order the earlier keys' slices have them.
+        if let Some(slicer) = Slicer::named(&self.run.by[key..=key]) {
+            labels.sort_by_cached_key(|label| slicer.parse(&[label]));
+        }
+        labels
+    }
+
     /// A slice for each label of one key, summed over the other keys.
     pub(crate) fn along(&self, key: usize) -> Vec<SliceTables> {
-        let mut seen = HashSet::new();
-        let labels = self.slices.iter().map(|slice| &slice.labels[key]).filter(|label| seen.insert(*label));
         let sum = |label: &String| SliceTables { labels: vec![label.clone()], ..self.sum(|it| it[key] == *label) };
-        labels.map(sum).collect()
+        self.labels(key).iter().map(sum).collect()
     }
 
     /// Adds games that come later in the input, and were sliced by the same keys.

@@ -1,1 +1,149 @@
-//! serve
+//! The HTTP server: the embedded page, the explorer, and games against players and friends.
+//!
+//! No route reads a path or runs a program that a request names.
+
+mod exploring;
+mod game;
+mod guard;
+mod lichess;
+mod mind;
+mod playing;
+mod refusal;
+mod rooms;
+mod steps;
+mod tables;
+
+use std::{
+    io,
+    net::{SocketAddr, TcpListener},
+    num::NonZeroUsize,
+    path::PathBuf,
+    sync::{Arc, Mutex},
+    time::Duration,
+};
+
+use axum::{
+    Json, Router,
+    extract::{
+        DefaultBodyLimit, Path, Query, State,
+        rejection::{JsonRejection, PathRejection, QueryRejection},
+    },
+    http::{StatusCode, header},
+    middleware,
+    routing::{get, post},
+    serve::ListenerExt,
+};
+use tokio::sync::Semaphore;
+
+use self::{
+    refusal::Refusal,
+    rooms::{Rooms, lock},
+    tables::Tables,
+};
+use crate::table::TableError;
+
+const MAX_BODY: usize = 256 << 10;
+const MAX_ADDRESS: usize = 16 << 10;
+const MAX_GAMES: usize = 256;
+const GAME_EXPIRY: Duration = Duration::from_secs(2 * 60 * 60);
+
+const FILES: [(&str, &str, &str); 5] = [
+    ("/", "text/html; charset=utf-8", include_str!("../../web/dist/index.html")),
+    ("/app.js", "text/javascript; charset=utf-8", include_str!("../../web/dist/app.js")),
+    ("/app.css", "text/css; charset=utf-8", include_str!("../../web/dist/app.css")),
+    ("/icon.svg", "image/svg+xml", include_str!("../../web/dist/icon.svg")),
+    ("/licenses.txt", "text/plain; charset=utf-8", include_str!("../../web/dist/LICENSES.txt")),
+];
+
+// Handlers take what failed to parse as a value, so that it is refused in the same form as everything else.
+type Shared = State<Arc<Server>>;
+type Body<T> = Result<Json<T>, JsonRejection>;
+type Params<T> = Result<Query<T>, QueryRejection>;
+type Segments<T> = Result<Path<T>, PathRejection>;
+type Answer<T = serde_json::Value> = Result<Json<T>, Refusal>;
+
+pub(crate) struct Settings {
+    /// A folder of tables, or one table.
+    pub from: PathBuf,
+    pub address: SocketAddr,
+    /// Names that requests may have as their host.
+    pub hosts: Vec<String>,
+    /// Other sites whose pages may read `/lichess`.
+    pub origins: Vec<String>,
+    /// The longest that a player thinks about a move.
+    pub think: Duration,
+}
+
+pub(crate) struct Server {
+    settings: Arc<Settings>,
+    tables: Mutex<Arc<Tables>>,
+    rooms: Rooms,
+    /// A permit for each search that may run at once. One core is always left for queries.
+    cores: Arc<Semaphore>,
+}
+
+impl Server {
+    pub(crate) fn new(settings: Settings) -> Result<Self, TableError> {
+        let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+        Ok(Self {
+            tables: Mutex::new(Arc::new(Tables::open(&settings.from)?)),
+            settings: Arc::new(settings),
+            rooms: Rooms::new(MAX_GAMES, GAME_EXPIRY),
+            cores: Arc::new(Semaphore::new(cores.max(2) - 1)),
+        })
+    }
+
+    pub(crate) fn has_tables(&self) -> bool {
+        self.tables().has_any()
+    }
+
+    /// Answers requests until the process ends.
+    pub(crate) fn run(self, listener: TcpListener) -> io::Result<()> {
+        listener.set_nonblocking(true)?;
+        tokio::runtime::Builder::new_multi_thread().enable_all().build()?.block_on(async {
+            // Without this a client that keeps its connection can wait 40 ms for each answer.
+            let listener = tokio::net::TcpListener::from_std(listener)?.tap_io(|stream| drop(stream.set_nodelay(true)));
+            axum::serve(listener, self.routes()).await
+        })
+    }
+
+    fn routes(self) -> Router {
+        let files = FILES.into_iter().fold(Router::new(), |router, (path, kind, content)| {
+            router.route(path, get(async move || ([(header::CONTENT_TYPE, kind)], content)))
+        });
+        files
+            .route("/lichess", get(lichess::explore))
+            .route("/report", get(exploring::report))
+            .route("/api/info", get(exploring::info))
+            .route("/api/explore", get(exploring::explore))
+            .route("/api/map", get(exploring::map))
+            .route("/api/read", post(exploring::read))
+            .route("/api/games", post(playing::create))
+            .route("/api/games/{code}", get(playing::show))
+            .route("/api/games/{code}/pgn", get(playing::pgn))
+            .route("/api/games/{code}/{action}", post(playing::act))
+            .fallback(async || Refusal::not_found("there is nothing at this address"))
+            .method_not_allowed_fallback(async || {
+                Refusal::new(StatusCode::METHOD_NOT_ALLOWED, "this address does not take this method")
+            })
+            .layer(DefaultBodyLimit::max(MAX_BODY))
+            .layer(middleware::from_fn_with_state(self.settings.clone(), guard::guard))
+            .with_state(Arc::new(self))
+    }
+
+    fn tables(&self) -> Arc<Tables> {
+        lock(&self.tables).clone()
+    }
+
+    /// The tables, read again if a command has written new ones.
+    async fn fresh_tables(self: Arc<Self>) -> Result<Arc<Tables>, Refusal> {
+        let refresh = move || {
+            if self.tables().is_stale() {
+                let fresh = Arc::new(Tables::open(&self.settings.from)?);
+                *lock(&self.tables) = fresh;
+            }
+            Ok(self.tables())
+        };
+        tokio::task::spawn_blocking(refresh).await?
+    }
+}

@@ -137,8 +137,10 @@ impl Args {
 /// The chosen games, and a line that says what they are.
 fn select(from: &Path, filters: &[SliceFilter]) -> anyhow::Result<(SliceTables, String)> {
     let tables = FateTables::open(from)?;
-    let labels: Vec<&[String]> = tables.slices.iter().map(|slice| &slice.labels[..]).collect();
-    let games = tables.sum(SliceFilter::test(filters, &tables.run.by, &labels)?);
+    let columns = filters.iter().map(|filter| filter.column(&tables.run.by, |column| tables.labels(column)));
+    let columns = columns.collect::<Result<Vec<_>, _>>()?;
+    let games =
+        tables.sum(|labels| filters.iter().zip(&columns).all(|(filter, &column)| filter.accepts(&labels[column])));
     if games.cells.is_empty() {
         bail!("{}: no games to draw", from.display());
     }

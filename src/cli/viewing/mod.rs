@@ -1,27 +1,45 @@
 //! The commands that read tables, and the summaries that the commands that write them print.
 
+mod book_args;
+mod departures;
 mod heatmap;
 pub(super) mod paint;
+mod polyglot;
+mod query;
 mod report;
+mod serve;
 mod slices;
 mod summary;
+mod top;
 
 use slices::SliceFilter;
 pub(super) use summary::{print_counts, print_fates};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
+    /// Ask the book about a position, or where games left it
+    Query(query::Args),
+    /// List the book's most frequent positions
+    Top(top::Args),
+    /// Export the book as a Polyglot opening book
+    Polyglot(polyglot::Args),
     /// Draw where pieces die, survive or are in danger
     Heatmap(heatmap::Args),
     /// Write one HTML page of everything in an output folder
     Report(report::Args),
+    /// Explore the tables and play in the browser
+    Serve(serve::Args),
 }
 
 impl Command {
     pub(super) fn run(self) -> anyhow::Result<()> {
         match self {
+            Self::Query(args) => args.run(),
+            Self::Top(args) => args.run(),
+            Self::Polyglot(args) => args.run(),
             Self::Heatmap(args) => args.run(),
             Self::Report(args) => args.run(),
+            Self::Serve(args) => args.run(),
         }
     }
 }

@@ -12,32 +12,24 @@ pub(super) struct SliceFilter {
 }
 
 impl SliceFilter {
-    /// A test of a slice's labels that all the filters pass. A key or a value that no slice has is a mistake.
-    pub(super) fn test<'a>(
-        filters: &'a [Self],
-        by: &[String],
-        slices: &[&[String]],
-    ) -> Result<impl Fn(&[String]) -> bool + use<'a>, Misuse> {
-        let mut columns = Vec::new();
-        for Self { key, values } in filters {
-            let column = by
-                .iter()
-                .position(|found| found == key)
-                .ok_or_else(|| Misuse(format!("these tables are not sliced by {key}: make them with `--by {key}`")))?;
-            let mut known: Vec<&str> = slices.iter().map(|labels| labels[column].as_str()).collect();
-            known.sort_unstable_by_key(|label| (label.parse::<u64>().ok(), *label));
-            known.dedup();
-            if let Some(value) = values.iter().find(|value| !known.iter().any(|it| it.eq_ignore_ascii_case(value))) {
-                let more = if known.len() > 24 { ", ..." } else { "" };
-                known.truncate(24);
-                return Err(Misuse(format!("no slice has {key}={value}; there are {}{more}", known.join(", "))));
-            }
-            columns.push(column);
-        }
-        Ok(move |labels: &[String]| {
-            let mut tests = filters.iter().zip(&columns);
-            tests.all(|(filter, &column)| filter.values.iter().any(|it| it.eq_ignore_ascii_case(&labels[column])))
-        })
+    /// The place of its key among those of `--by`, whose labels `known` gives. A value that is not one is a mistake.
+    pub(super) fn column(&self, by: &[String], known: impl Fn(usize) -> Vec<String>) -> Result<usize, Misuse> {
+        let key = &self.key;
+        let column = by.iter().position(|found| found == key);
+        let column = column
+            .ok_or_else(|| Misuse(format!("these tables are not sliced by {key}: make them with `--by {key}`")))?;
+        let mut known = known(column);
+        let Some(value) = self.values.iter().find(|value| !known.iter().any(|it| it.eq_ignore_ascii_case(value)))
+        else {
+            return Ok(column);
+        };
+        let more = if known.len() > 24 { ", ..." } else { "" };
+        known.truncate(24);
+        Err(Misuse(format!("no slice has {key}={value}; there are {}{more}", known.join(", "))))
+    }
+
+    pub(super) fn accepts(&self, label: &str) -> bool {
+        self.values.iter().any(|value| value.eq_ignore_ascii_case(label))
     }
 }
 

@@ -1,5 +1,6 @@
 //! One self-contained HTML page of whatever an output folder holds.
 
+mod book;
 mod chart;
 mod detail;
 mod fates;
@@ -13,6 +14,7 @@ use super::{
     words::shortened,
 };
 use crate::{
+    book::Book,
     fates::FateTables,
     replay::PieceId,
     table::{Example, TableError},
@@ -45,11 +47,25 @@ impl Page {
     }
 }
 
-/// The report of a folder or of one fates table, or `None` if the folder has no tables.
+/// Whether a folder or a single table holds fates, and whether a book.
+pub(crate) fn tables_at(from: &Path) -> (bool, bool) {
+    if from.is_file() {
+        let is_book = Book::open(from).is_ok();
+        (!is_book, is_book)
+    } else {
+        (FateTables::is_in(from), Book::is_in(from))
+    }
+}
+
+/// The report of a folder or of one table, or `None` if the folder has no tables.
 pub(crate) fn report(from: &Path) -> Result<Option<String>, TableError> {
     let mut page = Page::default();
-    if from.is_file() || FateTables::is_in(from) {
+    let (has_fates, has_book) = tables_at(from);
+    if has_fates {
         fates::add(&mut page, &FateTables::open(from)?, file_name(&from.to_string_lossy()));
+    }
+    if has_book {
+        book::add(&mut page, from)?;
     }
     tournament::add(&mut page, from)?;
     let Page { heading: Some((title, source)), links, body } = page else { return Ok(None) };
@@ -105,7 +121,7 @@ fn table(headings: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> Stri
 }
 
 /// Captioned figures, side by side where there is room.
-fn figures<const N: usize>(figures: [(&str, String); N]) -> String {
+fn figures<'a>(figures: impl IntoIterator<Item = (&'a str, String)>) -> String {
     let figure = |(caption, html)| format!("<figure><figcaption>{}</figcaption>{html}</figure>", Escaped(caption));
-    format!(r#"<div class="pair">{}</div>"#, figures.map(figure).concat())
+    format!(r#"<div class="pair">{}</div>"#, figures.into_iter().map(figure).collect::<String>())
 }

@@ -81,7 +81,7 @@ fn mistakes_are_named() {
     for (arguments, code, cause) in [
         ("heatmap e4", 2, "starting square"),
         ("heatmap -o a.gif", 2, ".png"),
-        ("heatmap --slice speed=rapid", 2, "there are blitz, bullet"),
+        ("heatmap --slice speed=rapid", 2, "there are bullet, blitz"),
         ("heatmap --slice rating=2000", 2, "--by rating"),
         ("heatmap -m paper --minus speed=blitz", 2, "difference"),
         ("heatmap -m danger", 1, "--detail"),

@@ -1,6 +1,7 @@
 //! The commands that read tables.
 
 mod heatmap;
+mod query;
 mod summary;
 
 use crate::common::Dir;

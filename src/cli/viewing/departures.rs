@@ -1,0 +1,139 @@
+//! `chessland query FILE`: where each game left the book.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+use shakmaty::{Chess, Position, san::SanPlus};
+
+use super::{
+    book_args::{Format, csv_text},
+    paint::{Paint, columns},
+};
+use crate::{
+    archive::Input,
+    book::explore::{Explorer, Line, fen_of},
+    cli::term,
+    draw::{count_of, grouped},
+    replay::{Game, Status},
+    scan::{Consumer, Needs, Scan, ScanError},
+    table::TableError,
+};
+
+/// One game. Its fields are those of the JSON and the CSV.
+#[derive(Serialize)]
+struct Departure {
+    input: String,
+    offset: u64,
+    white: String,
+    black: String,
+    /// The plies before the first that leads to a position that the book lacks.
+    plies_in_book: usize,
+    /// That ply, unless the game never left.
+    left_with: Option<String>,
+    /// Of the last position in the book: it, its games, and their most played move.
+    fen: String,
+    games: u64,
+    most_played: Option<String>,
+    opening: Option<String>,
+}
+
+/// Prints games as they come, so that memory does not grow with the file.
+struct Follower<'a> {
+    explorer: &'a Explorer<'a>,
+    format: Format,
+    printed: bool,
+    /// Kept whole, so that a closed pipe is still known for one.
+    failure: Option<anyhow::Error>,
+}
+
+pub(super) fn run(explorer: &Explorer, files: &[String], format: Format) -> anyhow::Result<()> {
+    let mut follower = [Follower { explorer, format, printed: false, failure: None }];
+    let summary = Scan::new(files.iter().map(Input::new)).threads(1).consume(&mut follower, &|_| {});
+    let [Follower { failure, .. }] = follower;
+    failure.map_or(Ok(()), Err)?;
+    let summary = summary?;
+    summary.warnings.iter().for_each(|warning| term::warn(warning));
+    if let skipped @ 1.. = summary.games.skipped.values().sum() {
+        term::warn(&format!("{} skipped in all", count_of(skipped, "game")));
+    }
+    Ok(())
+}
+
+impl Consumer for Follower<'_> {
+    fn needs(&self) -> Needs {
+        Needs::EVERYTHING
+    }
+
+    fn consume<'a>(&mut self, games: impl Iterator<Item = Game<'a>>, _: u64) -> Result<(), ScanError> {
+        let departures: Result<Vec<_>, _> =
+            games.filter(|game| game.status() == Status::Ok).map(|game| self.follow(&game)).collect();
+        self.failure = self.print(departures?).err();
+        self.failure.as_ref().map_or(Ok(()), |error| Err(TableError::invalid("stdout".as_ref(), error).into()))
+    }
+}
+
+impl Follower<'_> {
+    fn follow(&self, game: &Game) -> Result<Departure, TableError> {
+        let mut moves = game.plies().iter().map(|ply| ply.to_move());
+        let (mut line, mut position) = (Line::default(), Chess::new());
+        let mut answer = self.explorer.answer(&position)?;
+        let left_with = loop {
+            let Some(played) = moves.next() else { break None };
+            let mut after = position.clone();
+            after.play_unchecked(played);
+            match self.explorer.answer(&after)? {
+                next if next.total.games() == 0 => break Some(played),
+                next => (answer, position) = (next, after),
+            }
+            line.moves.push(played);
+        };
+        let san = |played| SanPlus::from_move(position.clone(), played).to_string();
+
+        Ok(Departure {
+            input: game.input().to_owned(),
+            offset: game.offset(),
+            white: game.tags().white().into_owned(),
+            black: game.tags().black().into_owned(),
+            plies_in_book: line.moves.len(),
+            left_with: left_with.map(san),
+            fen: fen_of(&position),
+            games: answer.total.games(),
+            most_played: answer.moves.first().map(|next| san(next.played)),
+            opening: self.explorer.describe(&line)?.opening.map(|opening| opening.title()),
+        })
+    }
+
+    fn print(&mut self, departures: Vec<Departure>) -> anyhow::Result<()> {
+        if departures.is_empty() {
+            return Ok(());
+        }
+        let (is_first, mut text) = (!std::mem::replace(&mut self.printed, true), Vec::new());
+        match self.format {
+            Format::Table => table(&departures).iter().try_for_each(|line| writeln!(text, "{line}"))?,
+            Format::Json => departures.iter().try_for_each(|it| writeln!(text, "{}", serde_json::to_string(it)?))?,
+            Format::Csv => {
+                let mut table = csv::WriterBuilder::new().has_headers(is_first).from_writer(&mut text);
+                for it in departures {
+                    let (white, black, opening) =
+                        (csv_text(&it.white), csv_text(&it.black), it.opening.as_deref().map(csv_text));
+                    table.serialize(Departure { white, black, opening, ..it })?;
+                }
+                table.flush()?;
+            }
+        }
+        Ok(io::stdout().write_all(&text)?)
+    }
+}
+
+fn table(departures: &[Departure]) -> Vec<String> {
+    let paint = Paint::detect();
+    let head = ["White", "Black", "Left with", "Games before", "Most played", "Opening"].map(|name| paint.dim(name));
+    let rows = departures.iter().map(|it| {
+        let number = format!("{}{}", it.plies_in_book / 2 + 1, if it.plies_in_book % 2 == 0 { "." } else { "..." });
+        let left_with = it.left_with.as_ref().map_or_else(|| "never left".to_owned(), |san| format!("{number} {san}"));
+        let [most_played, opening] =
+            [&it.most_played, &it.opening].map(|text| term::plain(text.as_deref().unwrap_or("")));
+        vec![term::plain(&it.white), term::plain(&it.black), left_with, grouped(it.games), most_played, opening]
+    });
+    columns(&[head.to_vec()].into_iter().chain(rows).collect::<Vec<_>>(), "<<<><")
+}

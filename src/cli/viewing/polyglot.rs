@@ -1,0 +1,71 @@
+//! `chessland polyglot`.
+
+use std::path::PathBuf;
+
+use anyhow::bail;
+use shakmaty::Color;
+
+use super::book_args::BookArgs;
+use crate::{
+    book::{
+        Book,
+        explore::{PolyglotRules, Weight},
+    },
+    cli::term,
+    draw::count_of,
+    table::write_file,
+};
+
+const EXAMPLES: &str = "\
+Examples:
+  chessland polyglot -o book.bin
+  chessland polyglot -o white.bin --color white --min-games 20 --min-share 5 --min-score 50 --max-ply 24";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(in crate::cli) struct Args {
+    #[arg(short, long, value_name = "FILE.bin")]
+    output: PathBuf,
+    /// Only moves that this many games played
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    min_games: u64,
+    /// Only moves played in this % of their position's games
+    #[arg(long, value_name = "PERCENT", default_value_t = 0.0, value_parser = percentage)]
+    min_share: f64,
+    /// Only moves with which the mover scored this %
+    #[arg(long, value_name = "PERCENT", default_value_t = 0.0, value_parser = percentage)]
+    min_score: f64,
+    /// Only moves within this many half-moves of the start
+    #[arg(long, value_name = "N")]
+    max_ply: Option<usize>,
+    /// Only the moves of white, or of black
+    #[arg(long, alias = "colour")]
+    color: Option<Color>,
+    /// What a move's weight is in proportion to
+    #[arg(long, value_enum, default_value = "games")]
+    weight: Weight,
+    #[command(flatten)]
+    book: BookArgs,
+}
+
+fn percentage(text: &str) -> Result<f64, &'static str> {
+    let percent = text.trim_end_matches('%').parse().ok();
+    percent.filter(|percent| (0.0..=100.0).contains(percent)).ok_or("give a number from 0 to 100")
+}
+
+impl Args {
+    pub(super) fn run(self) -> anyhow::Result<()> {
+        let Self { output, min_games, min_share, min_score, max_ply, color, weight, book: args } = self;
+        let book = Book::open(&args.from)?;
+        let rules = PolyglotRules { min_games, min_share, min_score, max_ply, color, weight };
+        let entries = args.explorer(&book)?.polyglot(&rules)?;
+        if entries.is_empty() {
+            bail!("no move of the book passes these limits");
+        }
+        write_file(&output, entries.as_flattened())?;
+        let (moves, positions) = (entries.len() as u64, entries.chunk_by(|a, b| a[..8] == b[..8]).count() as u64);
+        let counts = format!("{} in {}", count_of(moves, "move"), count_of(positions, "position"));
+        term::note(&format!("wrote {}: {counts}", output.display()));
+        Ok(())
+    }
+}

@@ -1,0 +1,254 @@
+//! `chessland query` for positions. Games go to `departures`.
+
+use std::{
+    io::{self, BufRead, BufReader, BufWriter, IsTerminal, Read, Write},
+    path::Path,
+};
+
+use anyhow::{anyhow, bail};
+use serde::Serialize;
+use shakmaty::{Chess, File, Position, Rank, Square, san::SanPlus, uci::UciMove};
+
+use super::{
+    book_args::{BookArgs, Format, csv_text, pointer, result_cells},
+    departures,
+    paint::{self, Paint, columns},
+};
+use crate::{
+    book::{
+        Book,
+        explore::{Described, Explorer, Line, Opening, Results, fen_of},
+    },
+    cli::{Misuse, term},
+    draw::{Rgb, count_of, grouped, percent},
+    replay::key_of,
+    table::Example,
+};
+
+/// Far above the longest game on one line.
+const MAX_LINE: u64 = 1 << 20;
+
+const EXAMPLES: &str = "\
+Examples:
+  chessland query                                      the starting position
+  chessland query e4 c5 Nf3                            moves in SAN or UCI, or pasted movetext
+  chessland query '8/8/8/4k3/8/8/4P3/4K3 w - -'        a FEN or EPD, which moves may follow
+  chessland query 1.d4 --speed blitz --rating 2000,2200
+  chessland query - --format json < positions.epd      a position on each line
+  chessland query my-games.pgn                         where each game left the book";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(in crate::cli) struct Args {
+    /// A FEN, an EPD or moves; a PGN file; or - for a position on each line of standard input
+    #[arg(value_name = "POSITION")]
+    words: Vec<String>,
+    /// JSON has a line for each position or game
+    #[arg(long, value_enum, default_value = "table")]
+    format: Format,
+    #[command(flatten)]
+    book: BookArgs,
+}
+
+/// What is printed of one position. Its fields are those of the JSON.
+#[derive(Serialize)]
+struct Report {
+    key: String,
+    fen: String,
+    in_book: bool,
+    #[serde(flatten)]
+    total: Results,
+    opening: Option<Opening>,
+    moves: Vec<MoveReport>,
+}
+
+#[derive(Serialize)]
+struct MoveReport {
+    uci: String,
+    san: String,
+    #[serde(flatten)]
+    results: Results,
+    mean_rating: Option<u64>,
+    example: Option<Example>,
+}
+
+impl Args {
+    pub(super) fn run(self) -> anyhow::Result<()> {
+        let book = Book::open(&self.book.from)?;
+        let explorer = self.book.explorer(&book)?;
+        let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+        let mut printer = Printer { explorer: &explorer, format: self.format, paint: Paint::detect(), count: 0 };
+        match &self.words[..] {
+            [dash] if dash == "-" => _ = printer.print_all(&mut out)?,
+            // With nothing piped in, as under cron, the question is still about the start.
+            [] if !io::stdin().is_terminal() && printer.print_all(&mut out)? => {}
+            [first, ..] if names_a_file(first) => return departures::run(&explorer, &self.words, self.format),
+            words => printer.print(&Line::parse(&words.join(" ")).map_err(Misuse)?, &mut out)?,
+        }
+        Ok(out.flush()?)
+    }
+}
+
+/// A file that happens to be called `e4` does not hide the move.
+fn names_a_file(word: &str) -> bool {
+    let looks_so = word.to_ascii_lowercase().contains(".pgn") && !word.contains(['[', '{']);
+    Line::parse(word).is_err() && (looks_so || Path::new(word).exists())
+}
+
+struct Printer<'a> {
+    explorer: &'a Explorer<'a>,
+    format: Format,
+    paint: Paint,
+    count: u64,
+}
+
+impl Printer<'_> {
+    /// Answers each line of standard input, and returns whether there was any.
+    fn print_all(&mut self, out: &mut impl Write) -> anyhow::Result<bool> {
+        let (mut input, mut bytes) = (BufReader::with_capacity(1 << 16, io::stdin().lock()), Vec::new());
+        for number in 1u64.. {
+            // A program that asks one question at a time waits for each answer.
+            if !input.buffer().contains(&b'\n') {
+                out.flush()?;
+            }
+            bytes.clear();
+            if input.by_ref().take(MAX_LINE).read_until(b'\n', &mut bytes)? == 0 {
+                break;
+            }
+            let text = String::from_utf8_lossy(&bytes);
+            let text = text.trim_start_matches('\u{feff}').trim();
+            let problem = |problem: &str| anyhow!("standard input, line {number}: {problem}");
+            if bytes.len() as u64 == MAX_LINE || text.contains(['\r', '\0']) {
+                bail!(problem("this is not a line of UTF-8 text of under 1 MiB"));
+            } else if text.starts_with('[') {
+                bail!(problem("this is PGN: give its file as the argument, or /dev/stdin"));
+            } else if !text.is_empty() && !text.starts_with('#') {
+                self.print(&Line::parse(text).map_err(|cause| problem(&cause))?, out)?;
+            }
+        }
+        Ok(self.count > 0)
+    }
+
+    fn print(&mut self, line: &Line, out: &mut impl Write) -> anyhow::Result<()> {
+        let described = self.explorer.describe(line)?;
+        let position = described.position.clone();
+        let report = Report::new(described);
+        match self.format {
+            Format::Json => {
+                serde_json::to_writer(&mut *out, &report).map_err(io::Error::from)?;
+                out.write_all(b"\n")?;
+            }
+            Format::Csv => out.write_all(&csv(&report, self.count == 0)?)?,
+            Format::Table => {
+                let gap = if self.count > 0 { "\n" } else { "" };
+                writeln!(out, "{gap}{}", self.table(&report, line, &position).join("\n"))?;
+            }
+        }
+        self.count += 1;
+        Ok(())
+    }
+
+    fn table(&self, report: &Report, line: &Line, position: &Chess) -> Vec<String> {
+        let (paint, games) = (self.paint, report.total.games());
+        let mut lines = board(position, paint);
+        lines.push(String::new());
+        lines.extend(report.opening.iter().map(|opening| paint.bold(&term::plain(&opening.title()))));
+        lines.extend((!line.moves.is_empty()).then(|| line.movetext()));
+        lines.extend([paint.dim(&format!("{}  (key {})", report.fen, report.key)), String::new()]);
+        if games == 0 {
+            lines.push(self.absence(report));
+            return lines;
+        }
+        let row = |name: &str, results: Results| {
+            let [bar, shares] = result_cells(results, paint);
+            vec![name.to_owned(), grouped(results.games()), percent(results.games() as f64 / games as f64), bar, shares]
+        };
+        let head = ["Move", "Games", "", "White, draw, Black", "%", "Rating", "Example"];
+        let mut rows = vec![head.map(|name| paint.dim(name)).to_vec()];
+        for next in &report.moves {
+            let rating = next.mean_rating.map(|rating| rating.to_string()).unwrap_or_default();
+            rows.push(
+                [row(&next.san, next.results), vec![rating, next.example.iter().map(paint::game).collect()]].concat(),
+            );
+        }
+        let ended = report.ended();
+        rows.extend(
+            (ended.games() > 0)
+                .then(|| row(if self.explorer.book.info.max_ply.is_some() { "(stop)" } else { "(end)" }, ended)),
+        );
+        rows.push(row("all", report.total));
+        lines.push(paint.bold(&format!("{} reached this position", count_of(games, "game"))));
+        lines.extend(columns(&rows, "<>><>><"));
+        lines
+    }
+
+    fn absence(&self, report: &Report) -> String {
+        let depth = self.explorer.book.info.max_ply.map(|plies| format!(" within {plies} plies")).unwrap_or_default();
+        match self.explorer.book.info.min_games {
+            _ if report.in_book => "No game of these slices reached this position.".to_owned(),
+            0 | 1 => format!("No game reached this position{depth}."),
+            games => format!("Not in the book: fewer than {} games reached this position{depth}.", grouped(games)),
+        }
+    }
+}
+
+impl Report {
+    fn new(Described { position, answer, examples, opening }: Described) -> Self {
+        let moves = answer.moves.iter().zip(examples).map(|(next, example)| MoveReport {
+            uci: UciMove::from_standard(next.played).to_string(),
+            san: SanPlus::from_move(position.clone(), next.played).to_string(),
+            results: next.results,
+            mean_rating: next.mean_rating,
+            example: example.map(pointer),
+        });
+        let (key, fen) = (format!("{:016x}", key_of(&position)), fen_of(&position));
+        Self { key, fen, in_book: answer.in_book, total: answer.total, opening, moves: moves.collect() }
+    }
+
+    /// The games that made no move from the position.
+    fn ended(&self) -> Results {
+        self.moves.iter().fold(self.total, |left, next| left - next.results)
+    }
+}
+
+/// A row for each move, and one without a move for the games that ended there or for a position without games.
+fn csv(report: &Report, with_header: bool) -> anyhow::Result<Vec<u8>> {
+    let mut table = csv::WriterBuilder::new().buffer_capacity(1024).from_writer(Vec::new());
+    if with_header {
+        table.write_record(["key", "fen", "uci", "san", "white", "draws", "black", "mean_rating", "example"])?;
+    }
+    let mut row = |uci: &str, san: &str, results: Results, rating: Option<u64>, example: &str| {
+        let Results { white, draws, black } = results;
+        table.serialize((&report.key, &report.fen, uci, san, white, draws, black, rating, csv_text(example)))
+    };
+    for next in &report.moves {
+        row(
+            &next.uci,
+            &next.san,
+            next.results,
+            next.mean_rating,
+            next.example.as_ref().map_or("", |game| &game.label),
+        )?;
+    }
+    if report.moves.is_empty() || report.ended().games() > 0 {
+        row("", "", report.ended(), None, "")?;
+    }
+    Ok(table.into_inner()?)
+}
+
+fn board(position: &Chess, paint: Paint) -> Vec<String> {
+    let square = |square: Square| {
+        let piece = position.board().piece_at(square);
+        if !paint.color {
+            return format!(" {} ", piece.map_or('.', |piece| piece.char()));
+        }
+        let glyphs =
+            |piece: shakmaty::Piece| piece.color.fold_wb("♙♘♗♖♕♔", "♟♞♝♜♛♚").chars().nth(piece.role as usize - 1);
+        let shade = Rgb::hex(if square.is_light() { 0xf0d9b5 } else { 0xc9a37c });
+        paint.on(shade, &format!(" {} ", piece.and_then(glyphs).unwrap_or(' ')))
+    };
+    let rank = |rank| format!(" {rank} {}", File::ALL.map(|file| square(Square::from_coords(file, rank))).concat());
+    let mut lines: Vec<String> = Rank::ALL.into_iter().rev().map(rank).collect();
+    lines.push(format!("    a  b  c  d  e  f  g  h    {} to move", position.turn().fold_wb("White", "Black")));
+    lines
+}

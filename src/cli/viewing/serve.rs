@@ -1,0 +1,69 @@
+//! `chessland serve`.
+
+use std::{
+    io::{self, Write},
+    net::{IpAddr, Ipv4Addr, SocketAddr, TcpListener},
+    path::PathBuf,
+    time::Duration,
+};
+
+use anyhow::Context;
+
+use crate::{
+    cli::term,
+    serve::{Server, Settings},
+};
+
+const EXAMPLES: &str = "\
+Examples:
+  chessland serve                         the tables in out/, at http://127.0.0.1:8064
+  chessland serve --from masters --port 0
+  chessland serve --listen 0.0.0.0        let a friend on your network in";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(in crate::cli) struct Args {
+    /// A folder of tables, which need not exist yet, or one table
+    #[arg(long, value_name = "DIR", default_value = "out")]
+    from: PathBuf,
+    /// 0 picks a free one
+    #[arg(long, value_name = "N", default_value_t = 8064)]
+    port: u16,
+    /// The address to listen on. Anyone who can reach it can read the tables and play
+    #[arg(long, value_name = "IP", default_value_t = Ipv4Addr::LOCALHOST.into())]
+    listen: IpAddr,
+    /// Answer to this host name, as well as to localhost and to addresses
+    #[arg(long, value_name = "NAME")]
+    allow_host: Vec<String>,
+    /// Let pages from this origin, such as http://localhost:3000, read /lichess
+    #[arg(long, value_name = "ORIGIN")]
+    allow_origin: Vec<String>,
+    /// The longest that a player thinks about a move, in milliseconds
+    #[arg(long, value_name = "MS", default_value_t = 1000, value_parser = clap::value_parser!(u64).range(1..=60_000))]
+    movetime: u64,
+}
+
+impl Args {
+    pub(super) fn run(self) -> anyhow::Result<()> {
+        let wanted = SocketAddr::new(self.listen, self.port);
+        let listener = TcpListener::bind(wanted).with_context(|| format!("cannot listen on {wanted} (see --port)"))?;
+        let mut address = listener.local_addr()?;
+        let origins = self.allow_origin.iter().map(|origin| origin.trim_end_matches('/').to_owned()).collect();
+        let think = Duration::from_millis(self.movetime);
+        let server =
+            Server::new(Settings { from: self.from.clone(), address, hosts: self.allow_host, origins, think })?;
+        if !server.has_tables() {
+            let from = self.from.display();
+            term::note(&format!("{from} has no tables yet: `chessland fates` and `chessland book` make them"));
+        }
+        if !address.ip().is_loopback() {
+            term::warn("anyone who can reach this machine can read the tables and start games");
+        }
+        if address.ip().is_unspecified() {
+            address.set_ip(Ipv4Addr::LOCALHOST.into());
+        }
+        writeln!(io::stdout(), "http://{address}")?;
+        term::note("serving until Ctrl-C");
+        Ok(server.run(listener)?)
+    }
+}
