@@ -104,7 +104,7 @@ def test_exploring_shows_the_counts_of_query(run, folder, url, visit):
     page.fill("textarea", "8/P7/8/8/8/8/8/k6K w - -")
     page.click("text=Load")
     expect(page.locator(".book")).to_contain_text("Fewer than 2 games")
-    page.wait_for_function("!document.querySelector('piece.anim, piece.fading')")
+    expect(page.locator("piece.anim, piece.fading")).to_have_count(0)
     drag(page, "a7a8")
     page.get_by_label("Promote to rook").click()
     expect(page.locator(".line")).to_have_text("1. a8=R+")
@@ -127,7 +127,7 @@ def test_a_click_lays_that_very_pieces_map(url, visit):
 def test_a_game_against_a_player_to_its_end(url, visit):
     page = visit(f"{url}/#/play")
     page.select_option("[name=opponent]", "first_move")
-    page.click("text=Start")
+    page.click("button:text-is('Start')")
     expect(page.locator(".status")).to_have_text("Your move")
     page.mouse.click(*center(page, "g1"))
     expect(page.locator("square.move-dest")).to_have_count(2)
@@ -152,7 +152,7 @@ def test_two_players_can_be_watched_with_their_minds(url, visit):
     page = visit(f"{url}/#/watch")
     page.select_option("[name=white]", "alphabeta")
     page.select_option("[name=black]", "blind_kings")
-    page.click("text=Start")
+    page.click("button:text-is('Start')")
     expect(page.locator(".minds .expected").first).to_be_visible(timeout=20_000)
     expect(page.locator(".minds .board.small piece").first).to_be_visible(timeout=20_000)
     page.click("text=Pause")
@@ -233,7 +233,7 @@ def test_berserks_filters_equal_the_scans(run, archive, url, tmp_path):
         return json.loads((tmp_path / "fates.json").read_text())["games"]["counted"]
 
     assert 0 < total(speeds=["blitz", "rapid"]) == counted("--speed", "blitz,rapid") < 5550
-    assert 0 < total(since="2013-01") == counted("--since", "2013-01-01") == 5550 - total(until="2012-12") < 5550
+    assert 0 < total(since="2013-01") == counted("--date", "2013-01") == 5550 - total(until="2012-12") < 5550
     answer = explorer.get_lichess_games(history=True)
     assert [month["month"] for month in answer["history"]] == ["2012-12", "2013-01"]
     assert (len(answer["moves"]), len(answer["topGames"]), len(answer["topGames"][0]["id"])) == (12, 4, 8)
@@ -296,7 +296,7 @@ def test_every_listed_player_makes_legal_moves(url):
 SLOW_ENGINE = """#!/bin/sh
 while read -r command _; do
     case $command in
-        uci) printf 'option name Skill Level type spin default 20 min 0 max 20\\nuciok\\n' ;;
+        uci) printf 'option name %s type spin default 1 min 0 max 99\\n' Hash Threads 'Skill Level'; echo uciok ;;
         isready) echo readyok ;;
         go) touch "$0.thinking"; until [ -e "$0.released" ] || ! kill -0 $PPID; do sleep 0.05; done; echo bestmove e2e4 ;;
     esac

@@ -135,10 +135,10 @@ export class Explorer implements View {
     this.fen.value = step.fen;
     fill(this.line, ...moveList(explored.steps, explored.ply, ply => this.goTo(ply)));
     revealCurrent(this.line);
-    fill(this.book, ...this.describe(explored.book, explored.ply));
+    fill(this.book, ...this.describe(explored.book, explored.ply === 0 && !this.query.has('fen')));
   }
 
-  private describe(book: BookAnswer | null, ply: number): Child[] {
+  private describe(book: BookAnswer | null, isStart: boolean): Child[] {
     if (!book || !this.info.book) {
       return [el('h2', {}, 'Book'), ...this.missing('No book yet. Count the positions of an archive', 'book')];
     }
@@ -146,12 +146,7 @@ export class Explorer implements View {
     const games = total(book);
     const opening = [book.opening?.eco, book.opening?.name].filter(Boolean).join(' ');
     const count = el('span.total', {}, `${grouped(games)} game${games === 1 ? '' : 's'}`);
-    const heading = el(
-      'div.heading',
-      {},
-      el('h2', {}, opening || (ply ? 'Book' : source || 'Book')),
-      games > 0 && count,
-    );
+    const heading = el('div.heading', {}, el('h2', {}, opening || (isStart && source) || 'Book'), games > 0 && count);
     if (!games) {
       const depth = max_ply === null ? '' : ` within ${max_ply} plies`;
       const few = min_games > 1 ? `Fewer than ${min_games} games` : 'No game';
@@ -161,7 +156,7 @@ export class Explorer implements View {
       return [heading, el('p.lead', {}, why)];
     }
     const ended = games - book.moves.reduce((sum, move) => sum + total(move), 0);
-    const head = ['Move', 'Games', '', 'White / draw / Black', 'Rating', 'Example'].map(name => el('th', {}, name));
+    const head = ['Move', 'Games', '', 'White / draw / Black', 'Rating', 'First'].map(name => el('th', {}, name));
     const rows = book.moves.map(move => this.row(move, games));
     return [
       heading,

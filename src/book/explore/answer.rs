@@ -3,7 +3,7 @@
 use std::{cmp::Reverse, ops};
 
 use serde::Serialize;
-use shakmaty::{Chess, Move, Position};
+use shakmaty::{Chess, Move, Position, Role, uci::UciMove};
 
 use super::{Line, Opening, opening::Vote};
 use crate::{
@@ -32,7 +32,7 @@ pub(crate) struct Answer {
     pub in_book: bool,
     /// With the games that ended there.
     pub total: Results,
-    /// Most played first.
+    /// Most played first, and then in the order of their UCI text.
     pub moves: Vec<Continuation>,
 }
 
@@ -99,7 +99,10 @@ impl<'a> Explorer<'a> {
             answer.total += results;
             answer.moves.extend(played.map(|played| Continuation { played, results, mean_rating, example }));
         }
-        answer.moves.sort_by_key(|next| Reverse(next.results.games()));
+        answer.moves.sort_by_key(|next| {
+            let UciMove::Normal { from, to, promotion } = UciMove::from_standard(next.played) else { return None };
+            Some((Reverse(next.results.games()), from.coords(), to.coords(), promotion.map(Role::char)))
+        });
         answer
     }
 
