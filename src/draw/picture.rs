@@ -1,7 +1,5 @@
 //! A finished picture, as SVG or as PNG.
 
-use std::path::Path;
-
 use resvg::{
     tiny_skia::{Pixmap, Transform},
     usvg::{Font, FontData, FontKey, FontResolver, Options, Resolvers, Tree},
@@ -18,17 +16,6 @@ pub(crate) struct Picture {
 pub(crate) enum ImageFormat {
     Svg,
     Png,
-}
-
-impl ImageFormat {
-    /// The format that a file's name asks for.
-    pub(crate) fn of(path: &Path) -> Option<Self> {
-        match path.extension()?.to_ascii_lowercase().to_str()? {
-            "svg" => Some(Self::Svg),
-            "png" => Some(Self::Png),
-            _ => None,
-        }
-    }
 }
 
 impl Picture {

@@ -21,7 +21,7 @@ pub(crate) use careful::read_move;
 pub use game::Game;
 pub(crate) use game::Origin;
 pub(crate) use keys::{Keys, key_of};
-pub(crate) use line::parse_line;
+pub(crate) use line::{Line, fen_of};
 pub use piece::{Fate, PieceId};
 pub(crate) use ply::MoveCode;
 pub use ply::Ply;

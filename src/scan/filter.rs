@@ -9,7 +9,7 @@ use super::{Failure, Needs, ScanError};
 use crate::{
     packed::{Bounds, TagSet},
     pgn::{self, Date, GameResult, Speed, Tag, Tags},
-    replay::{Depth, Fate, Game, PieceId, key_of, parse_line},
+    replay::{Depth, Fate, Game, Line, PieceId, key_of},
 };
 
 /// Conditions that a game must all meet, written as on the command line.
@@ -139,7 +139,7 @@ impl Filter {
             }
             "seed" => self.seed = value.parse().map_err(|_| "write a whole number")?,
             "dedup" => self.dedup = true,
-            "position" => self.on_play.push(PlayTest::Position(key_of(&parse_line(value)?.position))),
+            "position" => self.on_play.push(PlayTest::Position(key_of(&Line::parse(value)?.end()))),
             "fate" => self.on_play.push(fate(value)?),
             _ => return Err("there is no such filter".to_owned()),
         }

@@ -17,10 +17,10 @@ use super::{Answer, Body, Params, Shared, refusal::Refusal, steps};
 use crate::{
     book::{
         Book,
-        explore::{Described, Explorer, Line, fen_of},
+        explore::{Described, Explorer},
     },
     draw::{self, MapView, Metric, Recipe, Subject, role_name},
-    replay::{PieceId, Tracker},
+    replay::{Line, PieceId, Tracker, fen_of},
 };
 
 /// The report's script and style are inline. It gets an origin of its own, away from the seats' tokens.

@@ -13,10 +13,11 @@ use super::{Answer, Params, Shared, refusal::Refusal};
 use crate::{
     book::{
         Book, ExampleGame,
-        explore::{Described, Explorer, Line, Results},
+        explore::{Described, Explorer, Results},
     },
     draw,
     pgn::GameResult,
+    replay::Line,
 };
 
 const SPEEDS: [&str; 6] = ["ultrabullet", "bullet", "blitz", "rapid", "classical", "correspondence"];

@@ -1,7 +1,9 @@
 //! A line of moves as the page shows it. The page knows no rule of chess.
 
 use serde::Serialize;
-use shakmaty::{Chess, EnPassantMode, Move, Position, fen::Fen, san::SanPlus, uci::UciMove};
+use shakmaty::{Chess, Move, Position, san::SanPlus, uci::UciMove};
+
+use crate::replay::fen_of;
 
 /// A position, with the move that led to it unless it is the first.
 #[derive(Serialize)]
@@ -13,10 +15,7 @@ pub(super) struct Step {
 }
 
 pub(super) fn steps(start: &Chess, moves: &[Move]) -> Vec<Step> {
-    let step = |position: &Chess, uci, san| {
-        let fen = Fen::from_position(position, EnPassantMode::Legal).to_string();
-        Step { uci, san, fen, check: position.is_check() }
-    };
+    let step = |position: &Chess, uci, san| Step { uci, san, fen: fen_of(position), check: position.is_check() };
     let mut position = start.clone();
     let later = moves.iter().map(|&played| {
         let san = SanPlus::from_move_and_play_unchecked(&mut position, played);

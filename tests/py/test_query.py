@@ -118,7 +118,20 @@ def test_polyglot_limits(run, folder, expected, tmp_path):
             games, points = white + draws + black, 2 * black + draws
             if move and not board.turn and games >= 2 and 10 * games >= total(moves) and 100 * points >= 80 * games:
                 wanted[key][move] = points
-    options = "--color black --max-ply 6 --min-games 2 --min-share 10 --min-score 40 --weight score".split()
+    options = [
+        "--color",
+        "black",
+        "--max-ply",
+        "6",
+        "--min-games",
+        "2",
+        "--min-share",
+        "10",
+        "--min-score",
+        "40",
+        "--weight",
+        "score",
+    ]
     assert polyglot(run, folder, tmp_path / "black.bin", expected, *options) == wanted != {}
 
 

@@ -5,10 +5,10 @@ use std::{cmp::Reverse, ops};
 use serde::Serialize;
 use shakmaty::{Chess, Move, Position, Role, uci::UciMove};
 
-use super::{Line, Opening, opening::Vote};
+use super::{Opening, opening::Vote};
 use crate::{
     book::{Book, ExampleGame, Row, Tally},
-    replay::key_of,
+    replay::{Line, key_of},
     table::TableError,
 };
 

@@ -1,13 +1,13 @@
 //! Reads a book: what it knows of one position, its most frequent positions, and its moves as a Polyglot file.
 
 mod answer;
-mod line;
+
 mod opening;
 mod polyglot;
 mod top;
 mod walk;
 
 pub(crate) use answer::{Answer, Described, Explorer, Results};
-pub(crate) use line::{Line, fen_of};
+
 pub(crate) use opening::Opening;
 pub(crate) use polyglot::{PolyglotRules, Weight};

@@ -6,10 +6,10 @@ use hashbrown::HashMap;
 use shakmaty::Chess;
 
 use super::{
-    Explorer, Line, Results,
+    Explorer, Results,
     walk::{Prefer, Visit},
 };
-use crate::table::TableError;
+use crate::{replay::Line, table::TableError};
 
 /// A walk gives up after this many positions, which bounds its time and memory in a book of any size. It takes the most
 /// played first, so what it then leaves out is rare.

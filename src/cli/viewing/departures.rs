@@ -7,14 +7,14 @@ use shakmaty::{Chess, Position, san::SanPlus};
 
 use super::{
     book_args::{Format, csv_text},
-    paint::{Paint, columns},
+    paint::{Paint, width_of},
 };
 use crate::{
     archive::Input,
-    book::explore::{Explorer, Line, fen_of},
+    book::explore::Explorer,
     cli::term,
-    draw::{count_of, grouped},
-    replay::{Game, Status},
+    draw::{count_of, grouped, shortened},
+    replay::{Game, Line, Status, fen_of},
     scan::{Consumer, Needs, Scan, ScanError},
     table::TableError,
 };
@@ -109,7 +109,7 @@ impl Follower<'_> {
         }
         let (is_first, mut text) = (!std::mem::replace(&mut self.printed, true), Vec::new());
         match self.format {
-            Format::Table => table(&departures).iter().try_for_each(|line| writeln!(text, "{line}"))?,
+            Format::Table => table(&departures, is_first).iter().try_for_each(|line| writeln!(text, "{line}"))?,
             Format::Json => departures.iter().try_for_each(|it| writeln!(text, "{}", serde_json::to_string(it)?))?,
             Format::Csv => {
                 let mut table = csv::WriterBuilder::new().has_headers(is_first).from_writer(&mut text);
@@ -125,15 +125,23 @@ impl Follower<'_> {
     }
 }
 
-fn table(departures: &[Departure]) -> Vec<String> {
-    let paint = Paint::detect();
-    let head = ["White", "Black", "Left with", "Games before", "Most played", "Opening"].map(|name| paint.dim(name));
+/// The columns have fixed widths, since the games come a batch at a time.
+fn table(departures: &[Departure], with_heading: bool) -> Vec<String> {
+    const NAME: usize = 20;
+    let line = |[white, black, left_with, games, most_played, opening]: [&str; 6]| {
+        let [white, black] = [white, black].map(|name| {
+            let name = term::plain(&shortened(name, NAME));
+            format!("{name}{}", " ".repeat(NAME.saturating_sub(width_of(&name))))
+        });
+        let opening = term::plain(opening);
+        format!("{white}  {black}  {left_with:<13} {games:>12}  {most_played:<11}  {opening}").trim_end().to_owned()
+    };
+    let heading = line(["White", "Black", "Left with", "Games before", "Most played", "Opening"]);
     let rows = departures.iter().map(|it| {
         let number = format!("{}{}", it.plies_in_book / 2 + 1, if it.plies_in_book % 2 == 0 { "." } else { "..." });
         let left_with = it.left_with.as_ref().map_or_else(|| "never left".to_owned(), |san| format!("{number} {san}"));
-        let [most_played, opening] =
-            [&it.most_played, &it.opening].map(|text| term::plain(text.as_deref().unwrap_or("")));
-        vec![term::plain(&it.white), term::plain(&it.black), left_with, grouped(it.games), most_played, opening]
+        let [most_played, opening] = [&it.most_played, &it.opening].map(|text| text.as_deref().unwrap_or(""));
+        line([&it.white, &it.black, &left_with, &grouped(it.games), most_played, opening])
     });
-    columns(&[head.to_vec()].into_iter().chain(rows).collect::<Vec<_>>(), "<<<><")
+    with_heading.then(|| Paint::detect().dim(&heading)).into_iter().chain(rows).collect()
 }

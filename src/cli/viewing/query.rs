@@ -17,11 +17,11 @@ use super::{
 use crate::{
     book::{
         Book,
-        explore::{Described, Explorer, Line, Opening, Results, fen_of},
+        explore::{Described, Explorer, Opening, Results},
     },
     cli::{Misuse, term},
     draw::{Rgb, count_of, grouped, percent},
-    replay::key_of,
+    replay::{Line, fen_of, key_of},
     table::Example,
 };
 
@@ -247,7 +247,11 @@ fn board(position: &Chess, paint: Paint) -> Vec<String> {
         let shade = Rgb::hex(if square.is_light() { 0xf0d9b5 } else { 0xc9a37c });
         paint.on(shade, &format!(" {} ", piece.and_then(glyphs).unwrap_or(' ')))
     };
-    let rank = |rank| format!(" {rank} {}", File::ALL.map(|file| square(Square::from_coords(file, rank))).concat());
+    let rank = |rank| {
+        format!(" {rank} {}", File::ALL.map(|file| square(Square::from_coords(file, rank))).concat())
+            .trim_end()
+            .to_owned()
+    };
     let mut lines: Vec<String> = Rank::ALL.into_iter().rev().map(rank).collect();
     lines.push(format!("    a  b  c  d  e  f  g  h    {} to move", position.turn().fold_wb("White", "Black")));
     lines

@@ -11,10 +11,11 @@ use super::{
 use crate::{
     book::{
         Book,
-        explore::{Opening, Results, fen_of},
+        explore::{Opening, Results},
     },
     cli::term,
     draw::{count_of, grouped},
+    replay::fen_of,
     table::Example,
 };
 
