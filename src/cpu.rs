@@ -86,3 +86,14 @@ impl FromStr for Kernel {
         })
     }
 }
+
+/// Asks for memory that will be wanted soon.
+#[inline(always)]
+pub(crate) fn prefetch<T>(address: *const T) {
+    // SAFETY: a prefetch of any address is harmless, and every x86-64 has the instruction.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(address.cast());
+    }
+    let _ = address;
+}

@@ -11,7 +11,7 @@ use std::{
 use memmap2::MmapMut;
 
 use super::record::Record;
-use crate::table::map_memory;
+use crate::{cpu::prefetch, table::map_memory};
 
 pub(super) const RECORD: usize = size_of::<Record>();
 
@@ -93,16 +93,6 @@ impl Arena {
         self.next.fill(0);
         self.blocks.iter_mut().for_each(Vec::clear);
     }
-}
-
-#[inline(always)]
-pub(super) fn prefetch<T>(address: *const T) {
-    // SAFETY: a prefetch of any address is harmless, and every x86-64 has the instruction.
-    #[cfg(target_arch = "x86_64")]
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(address.cast());
-    }
-    let _ = address;
 }
 
 /// The files that arenas are emptied into.

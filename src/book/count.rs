@@ -138,6 +138,7 @@ impl<'a> Counter<'a> {
     }
 
     /// Most positions occur once. A first pass finds nearly all of those, and they never reach the hash table.
+    #[inline(never)]
     fn add_up(&mut self, bucket: Bucket<'_>, bits: u32, records: usize) -> io::Result<()> {
         let Tables { buffer, seen, repeated, slots, sums, doubtful, .. } = &mut self.tables;
         let size = records.clamp(16, SMALL).next_power_of_two();
@@ -202,6 +203,7 @@ impl<'a> Counter<'a> {
     }
 
     /// Keys are uniform, so a counting sort by their next bits leaves little out of order.
+    #[inline(never)]
     fn sort(&mut self, bits: u32) {
         let Tables { sums, bins, order, .. } = &mut self.tables;
         let width = sums.len().next_power_of_two().ilog2() + 1;
@@ -235,6 +237,7 @@ impl<'a> Counter<'a> {
     }
 
     /// Keeps the rows of the positions that enough games reached.
+    #[inline(never)]
     fn judge(&mut self) {
         let Tables { sums, order, doubtful, rows, .. } = &mut self.tables;
         rows.clear();

@@ -105,24 +105,30 @@ impl<'a> Entry<'a> {
 
 /// Appends a game's entry for the temporary file. A text is cut at 255 bytes.
 pub(super) fn note(game: &Game<'_>, out: &mut Vec<u8>) {
-    let (tags, mut date) = (game.tags(), String::with_capacity(10));
-    tags.date().inspect(|known| known.write(&mut date));
-    let known = |tag| tags.known(tag).unwrap_or_default();
-    let texts = [
-        tags.link().unwrap_or_default(),
-        tags.white(),
-        tags.black(),
-        date.into(),
-        game.result().map_or("", GameResult::name).into(),
-        known(Tag::Eco),
-        known(Tag::Opening),
-    ];
-    let elos = [tags.white_elo(), tags.black_elo()].map(Option::unwrap_or_default);
+    let (tags, start) = (game.tags(), out.len());
+    let elos = [tags.white_elo().unwrap_or(0), tags.black_elo().unwrap_or(0)];
     let mut head =
         Head { game: game.ordinal(), offset: game.offset(), input: game.input_index() as u32, elos, lengths: [0; 8] };
-    head.lengths.iter_mut().zip(&texts).for_each(|(length, text)| *length = text.floor_char_boundary(255) as u8);
     out.extend_from_slice(bytemuck::bytes_of(&head));
-    texts.iter().zip(head.lengths).for_each(|(text, length)| out.extend_from_slice(&text.as_bytes()[..length.into()]));
+    let mut lengths = head.lengths.iter_mut();
+    let mut add = |text: &[u8]| {
+        let text = if text.len() > 255 {
+            text[..255].utf8_chunks().next().map_or("", |chunk| chunk.valid()).as_bytes()
+        } else {
+            text
+        };
+        out.extend_from_slice(text);
+        lengths.next().into_iter().for_each(|length| *length = text.len() as u8);
+    };
+    let (date, length) = tags.date().map_or(([0; 10], 0), Date::ascii);
+    add(&tags.link_tag().map(|tag| tags.utf8(tag)).unwrap_or_default());
+    add(&tags.utf8(Tag::White));
+    add(&tags.utf8(Tag::Black));
+    add(&date[..length]);
+    add(game.result().map_or("", GameResult::name).as_bytes());
+    add(&tags.utf8(Tag::Eco));
+    add(&tags.utf8(Tag::Opening));
+    out[start..][..size_of::<Head>()].copy_from_slice(bytemuck::bytes_of(&head));
 }
 
 /// Shows every entry of a temporary file.

@@ -35,9 +35,7 @@ struct Counts {
 
 /// The low five bits of the XXH3-64 hash of White's name in UTF-8.
 fn bucket_of(tags: &Tags<'_>) -> usize {
-    let raw = tags.raw(Tag::White);
-    let is_plain = raw.iter().fold(true, |plain, &byte| plain & byte.is_ascii() & (byte != b'\\'));
-    (if is_plain { xxh3_64(raw) } else { xxh3_64(tags.white().as_bytes()) }) as usize % BUCKETS
+    xxh3_64(&tags.utf8(Tag::White)) as usize % BUCKETS
 }
 
 impl Collector for FateCollector {
@@ -96,8 +94,9 @@ impl Collector for FateCollector {
 
 #[inline]
 fn add_survivors(sums: &mut [u64; 32], fates: &[Fate; 32]) {
-    let alive = fates.map(|fate| u8::from(!fate.died()));
-    sums.iter_mut().zip(alive).for_each(|(sum, alive)| *sum += u64::from(alive));
+    for index in 0..32 {
+        sums[index] += u64::from(!fates[index].0 / Fate::DIED & 1);
+    }
 }
 
 /// A stay on a square lasts from the ply of arrival to the ply of leaving, so the first is subtracted and the second

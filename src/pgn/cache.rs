@@ -7,6 +7,9 @@ use super::{
 
 const MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
 
+/// Less than any move's token, and not [`Token::NONE`].
+pub(super) const UNUSUAL: Token = Token(1);
+
 /// Movetext words of up to seven bytes.
 pub(super) struct TokenCache(Box<[(u64, Token); 1 << Self::BITS]>);
 
@@ -18,19 +21,29 @@ impl TokenCache {
         Self(vec![(u64::from(b' '), Token::NONE); 1 << Self::BITS].try_into().expect("the length is right"))
     }
 
-    /// The word at the start of these eight bytes: a move, or [`Token::NONE`] for marks. `None` if it is anything
+    /// The word at the start of these eight bytes: a move, or [`Token::NONE`] for marks. [`UNUSUAL`] for anything
     /// else, or if its meaning could depend on the text around it.
     #[inline(always)]
-    pub fn get(&mut self, bytes: u64) -> Option<Token> {
+    pub fn get(&mut self, bytes: u64) -> Token {
         const ONES: u64 = u64::MAX / 255;
-        // The lowest bit set marks the first blank. With none, the word keeps its last byte and is never stored.
+        // The lowest bit set marks the first blank. With none, the word keeps its last byte and is unusual.
         let blanks = bytes.wrapping_sub(ONES * 0x21) & !bytes & (ONES * 0x80);
         let word = bytes & ((blanks & blanks.wrapping_neg()) >> 7).wrapping_sub(1);
-        let slot = &mut self.0[(word.wrapping_mul(MULTIPLIER) >> (64 - Self::BITS)) as usize];
-        if slot.0 != word {
-            *slot = (word, decode(word)?);
+        let index = (word.wrapping_mul(MULTIPLIER) >> (64 - Self::BITS)) as usize;
+        let (stored, token) = self.0[index];
+        if stored == word { token } else { self.miss(word, index) }
+    }
+
+    /// The word that loses its slot moves next door, so that two common words can share one.
+    #[cold]
+    #[inline(never)]
+    fn miss(&mut self, word: u64, index: usize) -> Token {
+        if self.0[index ^ 1].0 == word {
+            return self.0[index ^ 1].1;
         }
-        Some(slot.1)
+        let token = decode(word).unwrap_or(UNUSUAL);
+        self.0[index ^ 1] = std::mem::replace(&mut self.0[index], (word, token));
+        token
     }
 }
 
@@ -82,7 +95,8 @@ impl TagCache {
         // The quote is part of the key, so that a key tells its own length.
         let keep = Self::KEEP.get(quote + 1)?;
         let words = line.as_chunks::<8>().0;
-        let key = [0, 1, 2].map(|index| u64::from_le_bytes(words[index]) & keep[index]);
+        let word = |index: usize| u64::from_le_bytes(words[index]) & keep[index];
+        let key = [word(0), word(1), word(2)];
         let slot = &mut self.0[((key[0] ^ key[1].rotate_left(29)).wrapping_mul(MULTIPLIER) >> 56) as usize];
         if (slot.0[0] ^ key[0]) | (slot.0[1] ^ key[1]) | (slot.0[2] ^ key[2]) != 0 {
             *slot = (key, tag_of(&line[..quote])?);

@@ -101,7 +101,7 @@ pub(super) fn read(text: &[u8], start: usize, has_tags: bool, tokens: &mut Vec<T
 
 /// Whether the text ends in what could be the start of a tag.
 pub(super) fn is_cut_tag(text: &[u8], at: usize) -> bool {
-    matches!(&text[at..], [b'[', rest @ ..] if rest.len() < 64 && rest.trim_ascii().iter().all(u8::is_ascii_alphanumeric))
+    matches!(&text[at..], [b'[', rest @ ..] if rest.len() < 64 && rest.iter().all(|&byte| byte.is_ascii_alphanumeric() || byte == b' '))
 }
 
 /// Whether there are only words and no moves from `at` to the next game.

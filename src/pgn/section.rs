@@ -62,7 +62,8 @@ pub(super) fn tag_line(text: &[u8], at: usize) -> Option<TagLine<'_>> {
         // A tag that lost its `[`, or the second half of one that was wrapped.
         let line = text[at..line_end(&text[..text.len().min(at + 1024)], at)].trim_ascii_end();
         let is_rest = line.ends_with(b"\"]") && !line.iter().any(|byte| b"[{;%".contains(byte));
-        if !is_rest || !lexer::starts_line(text, at) {
+        let is_word = || text[at].is_ascii_alphabetic() && lexer::item(text, at).0 == Item::Unknown;
+        if !is_rest || !lexer::starts_line(text, at) || !is_word() {
             return None;
         }
     }
@@ -120,7 +121,7 @@ pub(super) fn tag_lines(text: &[u8], mut at: usize) -> impl Iterator<Item = (Tag
             gap |= line_ends(&text[at..next]) > 1;
             if !matches!(text.get(next)?, b';' | b'%' | b'{') {
                 // After a gap, brackets with no quote in them are a heading or belong to the moves.
-                let line = tag_line(text, next).filter(|_| !gap || text[next] != b'[' || opens_section(text, next))?;
+                let line = tag_line(text, next).filter(|_| !gap || opens_section(text, next))?;
                 at = line.end;
                 return Some((line, gap));
             }

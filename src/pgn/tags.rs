@@ -203,16 +203,18 @@ impl<'a> Tags<'a> {
     pub(crate) const IN_LABEL: [Tag; 6] = [Tag::Link, Tag::Site, Tag::White, Tag::Black, Tag::Date, Tag::UtcDate];
 
     /// `Link` or `Site`, if it is an http(s) address of more than a whole site.
-    pub(crate) fn link(&self) -> Option<Cow<'a, str>> {
-        let is_link = |value: &&[u8]| {
+    #[inline]
+    pub(crate) fn link_tag(&self) -> Option<Tag> {
+        let is_link = |tag: &Tag| {
+            let value = self.raw(*tag);
             let path = value.strip_prefix(b"https://").or(value.strip_prefix(b"http://"));
             path.is_some_and(|path| path.iter().rev().skip(1).any(|&byte| byte == b'/'))
         };
-        [Tag::Link, Tag::Site].map(|tag| self.raw(tag)).into_iter().find(is_link).map(unescape)
+        [Tag::Link, Tag::Site].into_iter().find(is_link)
     }
 
     pub(crate) fn label(&self) -> String {
-        label(self.link().as_deref(), &self.white(), &self.black(), self.date())
+        label(self.link_tag().and_then(|tag| self.known(tag)).as_deref(), &self.white(), &self.black(), self.date())
     }
 
     pub(crate) fn known(&self, tag: Tag) -> Option<Cow<'a, str>> {
@@ -234,6 +236,20 @@ impl<'a> Tags<'a> {
         } else {
             None
         }
+    }
+
+    /// A value as UTF-8, and empty if absent. Most are short and ASCII, which is told without a loop.
+    #[inline]
+    pub(crate) fn utf8(&self, tag: Tag) -> Cow<'a, [u8]> {
+        let (range, raw) = (self.spans.0[tag as usize].range(), self.raw(tag));
+        let is_odd = |byte: u8| !byte.is_ascii() | (byte == b'\\');
+        let is_plain = match self.text[range.start..].first_chunk::<32>().filter(|_| raw.len() <= 32) {
+            Some(window) => {
+                !window.iter().zip(0..32).fold(false, |odd, (&byte, at)| odd | (is_odd(byte) & (at < raw.len() as u8)))
+            }
+            None => !raw.iter().fold(false, |odd, &byte| odd | is_odd(byte)),
+        };
+        if is_plain { raw.into() } else { unescape(raw).into_owned().into_bytes().into() }
     }
 
     /// A value as written, and empty if absent.

@@ -7,11 +7,14 @@ use super::blocks::x86;
 use super::{
     GameResult, MAX_PLIES, Tag, Token,
     blocks::{Block, Portable},
-    cache::{TagCache, TokenCache},
+    cache::{TagCache, TokenCache, UNUSUAL},
     lexer::{self, Item},
     tags::{Span, TagSpans},
 };
-use crate::cpu::{Isa, Kernel};
+use crate::cpu::{Isa, Kernel, prefetch};
+
+/// The processor's own prefetching stops at each page, and a mapped file's pages are small.
+const AHEAD: usize = 2048;
 
 pub(super) struct Tuned {
     kernel: Kernel,
@@ -74,6 +77,7 @@ impl Tuned {
             let (head, tail) = (line.first_chunk()?, line.last_chunk()?);
             // SAFETY: the caller vouches for the instructions.
             let block = unsafe { B::load(head) };
+            prefetch(head.as_ptr().wrapping_add(AHEAD));
             let quotes = block.equals(b'"');
             let breaks = block.between(b'\n', b'\r');
             let open = quotes.trailing_zeros() as usize;
@@ -137,27 +141,20 @@ impl Tuned {
         // The terminator's own words: `0-1` has two.
         count = count.checked_sub(1 + usize::from(result == Some(GameResult::BlackWins)))?;
 
-        let first = tokens.len();
+        // Where a token goes does not depend on the ones before, so the lookups overlap.
+        let (first, words, mut least) = (tokens.len(), &self.words[..count], u32::MAX);
         tokens.resize(first + count, Token::NONE);
-        let (out, words) = (&mut tokens[first..], &self.words[..count]);
-        let (mut plies, mut index) = (0, 0);
-        while let Some(&at) = words.get(index) {
-            let at = at as usize;
-            index += 1;
-            let cached =
-                text.get(at..at + 8).and_then(|bytes| self.tokens.get(u64::from_le_bytes(*bytes.first_chunk()?)));
-            let token = match cached {
-                Some(token) => token,
-                None => {
-                    let (token, after) = unusual_word(text, at, end - length)?;
-                    index += words[index..].iter().take_while(|&&at| (at as usize) < after).count();
-                    token
-                }
+        for (token, &at) in tokens[first..].iter_mut().zip(words) {
+            *token = match text.get(at as usize..at as usize + 8) {
+                Some(&[a, b, c, d, e, f, g, h]) => self.tokens.get(u64::from_le_bytes([a, b, c, d, e, f, g, h])),
+                _ => UNUSUAL,
             };
-            out[plies] = token;
-            plies += usize::from(token != Token::NONE);
+            least = least.min(token.0);
         }
-        tokens.truncate(first + plies);
+        if least <= UNUSUAL.0 {
+            let plies = keep_moves(text, words, end - length, &mut tokens[first..])?;
+            tokens.truncate(first + plies);
+        }
         Some((result, end))
     }
 
@@ -184,6 +181,7 @@ impl Tuned {
             };
             // SAFETY: the caller vouches for the instructions.
             let block = unsafe { B::load(bytes) };
+            prefetch(bytes.as_ptr().wrapping_add(AHEAD));
             let (opens, closes) = (block.equals(b'{'), block.equals(b'}'));
             let inside = if opens | closes == 0 { in_comment } else { prefix_xor(opens | closes) ^ in_comment };
             let comments = inside | closes;
@@ -224,6 +222,22 @@ fn prefix_xor(mut bits: u64) -> u64 {
         bits ^= bits << shift;
     }
     bits
+}
+
+/// Moves the moves among `tokens` to the front, reading the unusual words again. Returns how many there are.
+fn keep_moves(text: &[u8], words: &[u32], terminator: usize, tokens: &mut [Token]) -> Option<usize> {
+    let (mut plies, mut read_until) = (0, 0);
+    for (index, at) in words.iter().map(|&at| at as usize).enumerate() {
+        let mut token = tokens[index];
+        if at < read_until {
+            continue;
+        } else if token == UNUSUAL {
+            (token, read_until) = unusual_word(text, at, terminator)?;
+        }
+        tokens[plies] = token;
+        plies += usize::from(token != Token::NONE);
+    }
+    Some(plies)
 }
 
 /// Has the plain reader's lexer read a word that the cache does not hold, or a whole variation, before `terminator`.

@@ -111,12 +111,27 @@ pub struct Date {
 }
 
 impl Date {
+    #[inline]
     pub(crate) fn parse(value: &[u8]) -> Option<Self> {
+        match *value {
+            [] => None,
+            [a, b, c, d, b'.' | b'-', e, f, b'.' | b'-', g, h] if f.is_ascii_digit() && h.is_ascii_digit() => {
+                Self::new(&[a, b, c, d], within(&[e, f], 12), within(&[g, h], 31)).or_else(|| Self::parse_any(value))
+            }
+            _ => Self::parse_any(value),
+        }
+    }
+
+    #[inline]
+    fn new(year: &[u8], month: Option<u8>, day: Option<u8>) -> Option<Self> {
+        Some(Self { year: number(year).filter(|&year| year > 0)? as u16, month, day: month.and(day) })
+    }
+
+    fn parse_any(value: &[u8]) -> Option<Self> {
         let value = value.trim_ascii().split(|byte| matches!(byte, b' ' | b'T')).next()?;
         let mut parts = value.split(|byte| matches!(byte, b'.' | b'-' | b'/'));
         let [first, second, third] = [(); 3].map(|()| parts.next().unwrap_or_default());
-        let within =
-            |part: &[u8], most: u32| number(part).filter(|value| (1..=most).contains(value)).map(|value| value as u8);
+
         let (year, month, day) = match (first.len(), second.len(), third.len()) {
             (4, ..) => (first, within(second, 12), within(third, 31)),
             (_, 4, 0) => (second, within(first, 12), None),
@@ -127,7 +142,7 @@ impl Date {
             },
             _ => return None,
         };
-        Some(Self { year: number(year).filter(|&year| year > 0)? as u16, month, day: month.and(day) })
+        Self::new(year, month, day)
     }
 
     /// The days that it may be, as numbers such as 20240309.
@@ -140,26 +155,29 @@ impl Date {
         day(1, 1)..=day(12, 31)
     }
 
-    /// Appends `2024-03-09`, `2024-03` or `2024`. The formatting machinery is too slow for every game of a book.
-    pub(crate) fn write(self, text: &mut String) {
-        let two_digits = |text: &mut String, value: u8| {
-            text.extend([value / 10 % 10, value % 10].map(|digit| char::from(b'0' + digit)))
-        };
-        two_digits(text, (self.year / 100) as u8);
-        two_digits(text, (self.year % 100) as u8);
-        for part in [self.month, self.day].into_iter().flatten() {
-            text.push('-');
-            two_digits(text, part);
-        }
+    /// `2024-03-09`, `2024-03` or `2024`, and its length. The formatting machinery is too slow for every game of a book.
+    #[inline]
+    pub(crate) fn ascii(self) -> ([u8; 10], usize) {
+        let digits = |value: u16| [b'0' + (value / 10 % 10) as u8, b'0' + (value % 10) as u8];
+        let ([a, b], [c, d]) = (digits(self.year / 100), digits(self.year));
+        let ([e, f], [g, h]) = (digits(self.month.unwrap_or(0).into()), digits(self.day.unwrap_or(0).into()));
+        (
+            [a, b, c, d, b'-', e, f, b'-', g, h],
+            4 + 3 * (usize::from(self.month.is_some()) + usize::from(self.day.is_some())),
+        )
     }
 }
 
 impl fmt::Display for Date {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut text = String::new();
-        self.write(&mut text);
-        f.pad(&text)
+        let (text, length) = self.ascii();
+        f.pad(&String::from_utf8_lossy(&text[..length]))
     }
+}
+
+#[inline]
+fn within(part: &[u8], most: u32) -> Option<u8> {
+    number(part).filter(|value| (1..=most).contains(value)).map(|value| value as u8)
 }
 
 #[inline]
@@ -173,6 +191,9 @@ pub(crate) const MAX_ELO: u32 = 9999;
 
 #[inline]
 pub(super) fn elo(value: &[u8]) -> Option<u16> {
+    if let Some(elo @ 1..) = value.first_chunk::<4>().filter(|_| value.len() == 4).and_then(|digits| number(digits)) {
+        return Some(elo as u16);
+    }
     // Spreadsheets and data frames write `1850.0`.
     let whole = value.trim_ascii().split(|&byte| byte == b'.').next()?;
     number(whole).filter(|elo| (1..=MAX_ELO).contains(elo)).map(|elo| elo as u16)

@@ -146,9 +146,10 @@ impl Replayer {
                     *ply = Ply(row[lane]);
                 }
             }
-            let fates: [u8; 32] = bytemuck::cast([0, 1, 2, 3].map(|word| self.finals.fates[word][lane].to_le_bytes()));
+            let [a, b, c, d] = &self.finals.fates;
+            let fates = bytemuck::cast([a[lane].to_le(), b[lane].to_le(), c[lane].to_le(), d[lane].to_le()]);
             let ending = &mut batch.endings[index];
-            (ending.fates, ending.plies, ending.checkmate) = (fates.map(Fate), game.plies, checkmate);
+            (ending.fates, ending.plies, ending.checkmate) = (fates, game.plies, checkmate);
             ending.settle(game.result);
         }
     }

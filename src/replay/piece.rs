@@ -78,7 +78,8 @@ impl FromStr for PieceId {
 }
 
 /// Where a piece was captured, or stood at the end.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(transparent)]
 pub struct Fate(pub(crate) u8);
 
 impl Fate {

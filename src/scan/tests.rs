@@ -194,7 +194,7 @@ fn the_hard_moves_are_judged_rightly_by_every_kernel() {
         ("e4 d5 e5 a6 exd6", illegal),
         ("e4 a6 e5 a5 c4 a4 c5 d5 xd6", ambiguous),
         // Castling through check, out of check, into check, after the rook has moved, and past an attacked b-file.
-        ("e4 b6 g3 Ba6 Bg2 a5 Nf3 h6 O-O", illegal),
+        ("e4 b6 g3 Ba6 Bg2 h6 Nf3 h5 O-O", illegal),
         ("e4 e6 d4 a6 Bd3 a5 Nf3 Bb4+ O-O", illegal),
         ("e4 e6 f4 Bc5 Bd3 a6 Nf3 a5 O-O", illegal),
         ("e4 a6 Bd3 a5 Nf3 a4 Rg1 h6 Rh1 h5 O-O", illegal),

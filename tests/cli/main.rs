@@ -3,5 +3,15 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod archives;
+mod book;
+mod dialects;
+mod downloads;
+mod fates;
+mod filters;
+mod fixtures;
+mod packed;
 mod playing;
+mod resume;
+mod shards;
 mod viewing;

@@ -1,0 +1,197 @@
+//! PGN as people write it.
+
+use std::{fs, path::Path};
+
+use serde_json::{Value, json};
+
+use crate::{
+    common::Dir,
+    fixtures::{archive, lines, read, verdicts},
+};
+
+fn cases() -> Vec<(String, Vec<u8>, Vec<String>)> {
+    let files = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/pgn-cases"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    let case = |path: std::path::PathBuf| {
+        let answer: Value = serde_json::from_slice(&fs::read(path.with_extension("json")).unwrap()).unwrap();
+        (
+            path.file_name().unwrap().to_str().unwrap().to_owned(),
+            fs::read(&path).unwrap(),
+            verdicts(answer["games"].as_array().unwrap()),
+        )
+    };
+    let cases: Vec<_> =
+        files.filter(|path| path.extension().is_some_and(|extension| extension == "pgn")).map(case).collect();
+    assert_eq!(cases.len(), 82);
+    cases
+}
+
+fn kernels() -> Vec<String> {
+    chessland::internals::Kernel::available().iter().map(|kernel| kernel.to_string()).collect()
+}
+
+#[test]
+fn every_case_gives_its_answer_at_any_chunk_size() {
+    let (dir, mut cases) = (Dir::new(), cases());
+    cases.sort();
+    cases.iter().for_each(|(name, text, _)| dir.write(&format!("cases/{name}"), text));
+    let answers: Vec<String> = cases.iter().flat_map(|(.., answer)| answer.clone()).collect();
+    for (index, size) in ["1", "2", "7", "33", "64", "100", "151", "257", "400", "1M"].into_iter().enumerate() {
+        for kernel in kernels() {
+            assert_eq!(
+                read(
+                    &dir,
+                    &["cases", "--chunk-size", size, "--kernel", &kernel, "--threads", ["1", "2", "7"][index % 3]]
+                ),
+                answers,
+                "{size} {kernel}"
+            );
+        }
+    }
+}
+
+#[test]
+fn every_case_gives_its_answer_amid_clean_games() {
+    // Without a brace, so that a comment left open stays open to the end.
+    let (dir, clean) = (Dir::new(), archive(45));
+    dir.write("clean.pgn", &clean);
+    let around = read(&dir, &["clean.pgn"]);
+    // These are about a file's encoding or its end.
+    for (name, text, answer) in
+        cases().into_iter().filter(|(name, ..)| !["05", "43b", "56"].iter().any(|kind| name.starts_with(kind)))
+    {
+        dir.write("buried.pgn", [clean.as_bytes(), &text, clean.as_bytes()].concat());
+        for size in ["900", "1M"] {
+            assert_eq!(
+                read(&dir, &["buried.pgn", "--chunk-size", size]),
+                [&around[..], &answer, &around].concat(),
+                "{name}"
+            );
+        }
+    }
+}
+
+#[test]
+fn other_spellings_of_each_kind() {
+    let (open, castled) = ("e2e4 e7e5", "e2e4 e7e5 g1f3 b8c6 f1c4 f8c5 e1g1");
+    let promoted = "a2a4 b7b5 a4b5 b8c6 b5b6 h7h5 b6b7 h5h4 b7a8q";
+    let (to_castle, to_promote) = ("1. e4 e5 2. Nf3 Nc6 3. Bc4 Bc5 4.", "1. a4 b5 2. axb5 Nc6 3. b6 h5 4. b7 h4 5.");
+    let mut cases: Vec<(Vec<u8>, Vec<String>)> = Vec::new();
+    let mut add = |movetext: &[u8], verdicts: &[&str]| {
+        cases.push((movetext.to_vec(), verdicts.iter().map(|verdict| verdict.to_string()).collect()))
+    };
+    for sign in ["o-o", "O–O", "0—0", "O‑O+", "OO", "Ke1-g1", "e1g1", "E1-G1", "0-0!?"] {
+        add(format!("{to_castle}{sign} 1-0").as_bytes(), &[&format!("1-0 {castled}")]);
+    }
+    for sign in ["bxa8(Q)", "bxa8=(q)", "bxa8/Q", "b:a8Q", "ba8=Q+", "b7xa8♕", "bxa8[Q]", "b7-a8=Q", "b7a8q"] {
+        add(format!("{to_promote} {sign} 1-0").as_bytes(), &[&format!("1-0 {promoted}")]);
+    }
+    for sign in ["1/2", "½", "0.5-0.5", "1/2 - 1/2", "½:½", "0,5–0,5", "1/2—1/2"] {
+        add(format!("1. e4 e5 {sign}").as_bytes(), &[&format!("1/2-1/2 {open}")]);
+    }
+    for moves in [
+        "1. e4 e5 1 - 0",
+        "1. e4 e5 1:0",
+        "1. e4 +- e5 = 1-0",
+        "1. e4± 1… e5 ∞ 1-0",
+        "1.e4+/- e5=+ 1–0",
+        "1. e4 (1. d4 1-0 Sf3 --) e5 1-0 White won",
+    ] {
+        add(moves.as_bytes(), &[&format!("1-0 {open}")]);
+    }
+    add(b"1.\xa0e4\xa01\x85\xa0e5\xb1 \xbd\x96\xbd", &[&format!("1/2-1/2 {open}")]);
+    add(b"1. e4 e5\xbd-\xbd", &[&format!("1/2-1/2 {open}")]);
+    add(b"1. e4 e5\n\n==== Round 2 ====\n-----", &[&format!("* {open}")]);
+    add(b"1. e4 e5 1-0\n\n1. Introduction\n***\n[Part two]\n{ note }\ne4 openings", &[&format!("1-0 {open}")]);
+    add(b"1. e4 a6 2. e5 d5 3. exd6e.p.+ 1-0", &["1-0 e2e4 a7a6 e4e5 d7d5 e5d6"]);
+    add(b"1. e4 e5 2. bc4 bc5 3. b4 bb6 1-0", &[&format!("1-0 {open} f1c4 f8c5 b2b4 c5b6")]);
+    add(format!("{to_castle} 0-0").as_bytes(), &[&format!("* {castled}")]);
+    add(b"1. e4 e5 0-0", &[&format!("* {open}")]);
+    add(b"1. e4 0000 2. d4 1-0", &["null-move"]);
+    for bad in [
+        "1. e4 e5 2. Cf3 1-0",
+        "1. e4 e5 ) 1-0",
+        "1. e4 } e5 1-0",
+        "1. e4 e5 1-0 2. Nf3 Nc6 1-0",
+        "1. e4\n[Diagram]\ne5 1-0",
+        "1. e4 \0\0 e5 1-0",
+    ] {
+        add(bad.as_bytes(), &["bad-syntax"]);
+    }
+    let dir = Dir::new();
+    for (movetext, mut answer) in cases {
+        dir.write("case.pgn", [b"[Event \"x\"]\n\n", &movetext[..], b"\n\n[Event \"y\"]\n\n1. d4 0-1\n"].concat());
+        answer.push("0-1 d2d4".to_owned());
+        assert_eq!(read(&dir, &["case.pgn"]), answer, "{}", movetext.escape_ascii());
+    }
+}
+
+#[test]
+fn tag_values() {
+    let dir = Dir::new();
+    let column = |case: &str, name: &str| -> Value {
+        dir.write("case.pgn", cases().into_iter().find(|(name, ..)| name.starts_with(case)).unwrap().1);
+        lines(&dir.ok(&["games", "case.pgn"])).iter().map(|game| game[name].clone()).collect()
+    };
+    assert_eq!(column("06", "white"), json!(["whïte1", "whïte1", "white9"]));
+    assert_eq!(column("06", "black")[0], "Šblacké");
+    assert_eq!(column("14a", "white")[0], "white1 \"ace\"");
+    assert_eq!(
+        [&column("14c", "event")[0], &column("14c", "site")[0]],
+        ["Cup \"B\" [rapid] {day 1; e4", "hall\\2 (upstairs"]
+    );
+    assert_eq!(column("17", "white_elo"), json!([null, null, null, null, null, 1850, null]));
+    assert_eq!(column("18", "year"), json!([null, 1998, 2024, 2024, 2024, 2024, 2024, null, 2016, 2024]));
+    let speeds = json!([
+        "correspondence",
+        null,
+        "rapid",
+        "bullet",
+        "ultrabullet",
+        "correspondence",
+        "classical",
+        null,
+        null,
+        null,
+        null
+    ]);
+    assert_eq!(column("19", "speed"), speeds);
+
+    dir.write("case.pgn", "  [ Site  \"C:\\games\\\" ]\n\t[White \"a\"][Black \"b\\\"]\n[Event \"wrapped\nname\"]\nRound \"3\"]\n[Result \"1-0\"]\n1. e4\n");
+    let games = lines(&dir.ok(&["games", "case.pgn"]));
+    assert_eq!(
+        json!([games.len(), games[0]["site"], games[0]["black"], games[0]["round"], games[0]["result"]]),
+        json!([1, "C:\\games\\", "b\\", "3", "1-0"])
+    );
+}
+
+#[test]
+fn files_as_editors_save_them() {
+    let (dir, clean) = (Dir::new(), archive(80));
+    let utf16 = |bom: &str, order: fn(u16) -> [u8; 2]| {
+        format!("{bom}{clean}").replace('\n', "\r\n").encode_utf16().flat_map(order).collect::<Vec<u8>>()
+    };
+    let saved = [
+        utf16("\u{feff}", u16::to_le_bytes),
+        utf16("\u{feff}", u16::to_be_bytes),
+        utf16("", u16::to_le_bytes),
+        utf16("", u16::to_be_bytes),
+        encoding_rs::WINDOWS_1252.encode(&clean).0.into_owned(),
+        format!("\u{feff}{clean}\x1a").into_bytes(),
+        clean.replace('\n', "\r").into_bytes(),
+        clean.replace('\n', "\r\r\n").into_bytes(),
+        clean.replace('\n', " \t\n").into_bytes(),
+        clean.trim_end().into(),
+    ];
+    let seen = |text: &[u8]| {
+        dir.write("é ü/pàrties.pgn", text);
+        let mut games = lines(&dir.ok(&["games", "é ü/pàrties.pgn", "--include-skipped"]));
+        games.iter_mut().for_each(|game| drop(game["offset"].take()));
+        games
+    };
+    let expected = seen(clean.as_bytes());
+    for (index, text) in saved.iter().enumerate() {
+        assert!(seen(text) == expected, "form {index}");
+    }
+}

@@ -1,0 +1,128 @@
+//! Parquet and Arrow files as inputs.
+
+use chessland::{Collector, Game, Input, Scan};
+
+use crate::{
+    common::Dir,
+    fixtures::{archive, assert_same, lines, tables},
+};
+
+#[test]
+fn a_packed_archive_gives_the_tables_of_its_pgn() {
+    let dir = Dir::new();
+    dir.write("games.pgn", archive(300));
+    let packed = ["games.parquet", "games.arrow", "games.arrows"];
+    packed
+        .iter()
+        .for_each(|name| drop(dir.ok(&["games", "games.pgn", "--include-skipped", "--clocks", "--evals", "-o", name])));
+    let jobs: [&[&str]; 6] = [
+        &["fates"],
+        &["fates", "--detail", "--by", "speed,rating,titled,month,eco"],
+        &["fates", "--player", "åsa", "--no-bots", "--date", "2020", "--termination", "normal", "--sample", "0.7"],
+        &["fates", "--tag", "Date~??", "--position", "e4", "--dedup"],
+        &["fates", "--rating", "3000-"],
+        &["book", "--by", "result"],
+    ];
+    for (index, job) in jobs.into_iter().enumerate() {
+        let run = |input: &str| {
+            dir.ok(&[job, &[input, "--out", &index.to_string()]].concat());
+            tables(&dir, &index.to_string()).placeless()
+        };
+        let expected = run("games.pgn");
+        packed.iter().for_each(|name| assert_same(&run(name), &expected, &format!("{name} {job:?}")));
+    }
+    let export = |input: &str| {
+        let mut games = lines(&dir.ok(&["games", input, "--clocks", "--evals"]));
+        games.iter_mut().for_each(|game| drop((game["file"].take(), game["offset"].take())));
+        games
+    };
+    let expected = export("games.pgn");
+    assert!(
+        expected.iter().any(|game| game["clocks"][1] == 62.5 && game["evals"][1] == -0.25 && game["mates"][3] == -3)
+    );
+    packed.iter().for_each(|name| {
+        export(name).iter().zip(&expected).for_each(|(game, expected)| assert_eq!(game, expected, "{name}"))
+    });
+}
+
+#[derive(Default, PartialEq)]
+struct Everything(Vec<String>);
+
+impl Collector for Everything {
+    fn add(&mut self, game: &Game<'_>) {
+        self.0
+            .push(format!("{:?}", (game.tags().iter().collect::<Vec<_>>(), game.result(), game.plies(), game.fates())));
+    }
+
+    fn merge(&mut self, _: Self) {}
+}
+
+#[derive(Default, PartialEq)]
+struct Fates(Vec<[chessland::Fate; 32]>);
+
+impl Collector for Fates {
+    fn needs(&self) -> chessland::Needs {
+        chessland::Needs::FATES
+    }
+
+    fn add(&mut self, game: &Game<'_>) {
+        self.0.push(*game.fates());
+    }
+
+    fn merge(&mut self, _: Self) {}
+}
+
+#[test]
+fn damage_is_an_error_or_harmless() {
+    fn scan<C: Collector + Default>(dir: &Dir, name: &str) -> Option<C> {
+        Scan::new([Input::new(dir.path(name))]).threads(1).run(C::default).ok().map(|(seen, _)| seen)
+    }
+    let (dir, mut rng) = (Dir::new(), fastrand::Rng::with_seed(6));
+    dir.write("games.pgn", archive(30));
+    for name in ["games.parquet", "games.arrow"] {
+        dir.ok(&["games", "games.pgn", "-o", name]);
+        let (sound, expected) =
+            (dir.read(name), (scan::<Everything>(&dir, name).unwrap(), scan::<Fates>(&dir, name).unwrap()));
+        let mut refused = 0;
+        for _ in 0..600 {
+            let (mut file, at) = (sound.clone(), rng.usize(..sound.len()));
+            if rng.u8(..10) == 0 {
+                file.truncate(at)
+            } else {
+                file[at] ^= 1 << rng.u8(..8)
+            }
+            dir.write("damaged", &file);
+            let seen = (scan::<Everything>(&dir, "damaged"), scan::<Fates>(&dir, "damaged"));
+            refused += usize::from(seen.0.is_none());
+            assert!(
+                seen.0.is_none_or(|seen| seen == expected.0) && seen.1.is_none_or(|seen| seen == expected.1),
+                "{name} at {at}"
+            );
+        }
+        assert!(refused > 100);
+        dir.write("damaged", &sound[..sound.len() / 2]);
+        assert!(dir.fails(&["fates", "damaged"], 1).contains("damaged: the file is damaged"));
+    }
+}
+
+#[test]
+fn a_group_that_a_filter_rules_out_is_not_read() {
+    let dir = Dir::new();
+    let game = |year: u32, moves: &str| format!("[Date \"{year}.01.01\"]\n\n{moves} 1-0\n\n");
+    dir.write("games.pgn", game(2001, "1. h4").repeat(16_384) + &game(2002, "1. e4"));
+    dir.ok(&["games", "games.pgn", "-o", "games.arrow"]);
+    let mut file = dir.read("games.arrow");
+    let at = file.windows(10).position(|window| window == b"2001-01-01").unwrap();
+    file[at] = b'3';
+    dir.write("games.arrow", file);
+    dir.fails(&["fates", "games.arrow"], 1);
+    dir.ok(&["fates", "games.arrow", "--date", "2002"]);
+    assert_eq!(dir.json("out/fates.json")["games"]["filtered"], 16_384);
+}
+
+#[test]
+fn a_table_of_something_else_is_refused() {
+    let dir = Dir::new();
+    dir.ok(&["fates", "--demo"]);
+    assert!(dir.fails(&["fates", "out/fates.parquet"], 1).contains("holds no games"));
+}

@@ -1,0 +1,92 @@
+//! Checkpoints, kills and interrupts.
+
+use std::{
+    process::{Child, Stdio},
+    time::Duration,
+};
+
+use crate::{
+    common::Dir,
+    fixtures::{GAMES, archive, assert_same, pzstd, tables},
+};
+
+/// Starts a run, and returns once it has made a new checkpoint or ended.
+fn start(dir: &Dir, args: &[&str]) -> Child {
+    let checkpoint = || std::fs::read(dir.path(&format!("out/.chessland-{}-checkpoint/checkpoint", args[0]))).ok();
+    let before = checkpoint();
+    let mut child = dir.command(args).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    while child.try_wait().unwrap().is_none() && (checkpoint().is_none() || checkpoint() == before) {
+        std::thread::sleep(Duration::from_micros(300));
+    }
+    child
+}
+
+#[test]
+fn killed_runs_resume_to_the_uninterrupted_result() {
+    let (dir, mut rng) = (Dir::new(), fastrand::Rng::with_seed(8));
+    dir.write("plain", archive(60));
+    dir.write("frames", pzstd(GAMES[50..140].concat().as_bytes(), 25_000));
+    dir.write("stream", zstd::encode_all(GAMES[140..200].concat().as_bytes(), 1).unwrap());
+    dir.write("rest", GAMES[200..260].concat());
+    dir.ok(&["games", "rest", "-o", "packed.parquet"]);
+    for command in [["fates", "--detail"], ["book", "--memory=1M"]] {
+        let job = [&command[..], &["plain", "frames", "packed.parquet", "stream", "--by=result", "--dedup"]].concat();
+        let _ = std::fs::remove_dir_all(dir.path("out"));
+        dir.ok(&[&job[..], &["--out", command[0]]].concat());
+        let (resuming, mut kills) = ([&job[..], &["--resume", "--checkpoint-every=0", "--chunk-size=12K"]].concat(), 0);
+        loop {
+            let mut child = start(&dir, &resuming);
+            std::thread::sleep(Duration::from_micros(rng.u64(..4000)));
+            child.kill().unwrap();
+            match child.wait().unwrap().code() {
+                Some(0) => break,
+                code => assert!(
+                    code.is_none() || cfg!(windows),
+                    "{command:?} failed after {kills} kills: {}",
+                    dir.run(&resuming).stderr
+                ),
+            }
+            kills += 1;
+            if kills == 1 {
+                assert!(dir.fails(&[&resuming[..], &["--titled"]].concat(), 1).contains("other settings"));
+                assert!(dir.fails(&[&resuming[..], &["rest"]].concat(), 1).contains("other inputs"));
+            } else if kills == 40 {
+                dir.ok(&resuming);
+                break;
+            }
+        }
+        assert!(kills > 1);
+        assert_same(&tables(&dir, "out"), &tables(&dir, command[0]), command[0]);
+        assert!(
+            std::fs::read_dir(dir.path("out")).unwrap().all(|entry| entry.unwrap().path().is_file()),
+            "nothing temporary is left"
+        );
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn an_interrupt_removes_the_spill_and_leaves_the_last_book() {
+    use std::io::Write;
+
+    let dir = Dir::new();
+    dir.ok(&["book", "--demo"]);
+    let before = tables(&dir, "out");
+    let mut child = dir
+        .command(&["book", "-", "--memory=1M", "--temp-dir=spill"])
+        .stdin(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let mut pipe = child.stdin.take().unwrap();
+    // Once this is taken in, much has been spilled, and the run waits for more.
+    pipe.write_all(archive(1000).repeat(8).as_bytes()).unwrap();
+    assert!(walkdir::WalkDir::new(dir.path("spill")).into_iter().count() > 100);
+    assert!(
+        std::process::Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap().success()
+    );
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.code() == Some(130) && String::from_utf8_lossy(&output.stderr).contains("interrupted"));
+    assert_eq!(std::fs::read_dir(dir.path("spill")).unwrap().count(), 0);
+    assert_same(&tables(&dir, "out"), &before, "after the interrupt");
+}
