@@ -60,9 +60,18 @@ pub(crate) struct Feed {
 }
 
 enum Reading {
-    Mapped { file: Arc<File>, range: Range<u64>, closing: Closing },
-    Frames { stream: Bytestream, until: NextShard },
-    Stream(TextStream, NextShard),
+    Mapped {
+        file: Arc<File>,
+        range: Range<u64>,
+        closing: Closing,
+    },
+    Frames {
+        stream: Bytestream,
+        until: NextShard,
+    },
+    Stream(TextStream),
+    /// What follows the frames that could be decoded side by side.
+    LastFrames(TextStream, NextShard),
 }
 
 /// The frame at which a shard stops, and the file, to read on to the next shard's first game.
@@ -235,7 +244,7 @@ impl Feed {
                 io::copy(&mut stream, &mut file)?;
                 self.table(opening, file);
             }
-            (_, stream) => self.start(opening, Reading::Stream(TextStream::new(stream, odometer, reported), None)),
+            (_, stream) => self.start(opening, Reading::Stream(TextStream::new(stream, odometer, reported))),
         }
         Ok(())
     }
@@ -305,35 +314,42 @@ impl Feed {
                     self.job(move || frame.decode(&pool));
                     self.reading = Some(Reading::Frames { stream, until });
                 } else if io::BufRead::fill_buf(&mut stream)?.is_empty() {
-                    self.close(until)?;
+                    self.close_frames(until)?;
                 } else {
                     // A frame that is cut off, very large, or not pzstd's.
                     let rest = TextStream::new(stream::zstd(stream)?, odometer.clone(), odometer.get());
-                    self.reading = Some(Reading::Stream(rest, until));
+                    self.reading = Some(Reading::LastFrames(rest, until));
                 }
             }
-            Reading::Stream(mut stream, until) => match stream.next(&self.blocks).map_err(io::Error::other)? {
-                Ok(block) => {
-                    self.ready.push_back(Piece::Text(block));
-                    self.reading = Some(Reading::Stream(stream, until));
-                }
-                Err(Closing::Whole) => self.close(until)?,
-                Err(closing) => {
-                    self.zip = None;
+            Reading::Stream(mut stream) => match self.read_block(&mut stream)? {
+                None => self.reading = Some(Reading::Stream(stream)),
+                Some(closing) => {
+                    self.zip.take_if(|_| closing == Closing::Cut);
                     self.ready.push_back(Piece::End(closing));
                 }
+            },
+            Reading::LastFrames(mut stream, until) => match self.read_block(&mut stream)? {
+                None => self.reading = Some(Reading::LastFrames(stream, until)),
+                Some(Closing::Whole) => self.close_frames(until)?,
+                Some(closing) => self.ready.push_back(Piece::End(closing)),
             },
         }
         Ok(())
     }
 
-    fn close(&mut self, until: NextShard) -> io::Result<()> {
+    /// Hands out the next block, or says how the text ended.
+    fn read_block(&mut self, stream: &mut TextStream) -> io::Result<Option<Closing>> {
+        let next = stream.next(&self.blocks).map_err(io::Error::other)?;
+        Ok(next.map(|block| self.ready.push_back(Piece::Text(block))).err())
+    }
+
+    fn close_frames(&mut self, until: NextShard) -> io::Result<()> {
         if let Some((frame, file)) = until {
             let (text, closing) = shard::overlap(file, frame)?;
             self.ready.push_back(Piece::Overlap(text.into()));
             self.ready.push_back(Piece::End(closing.unwrap_or(Closing::Shard)));
         } else {
-            self.ready.push_back(Piece::End(Closing::Whole));
+            self.ready.push_back(Piece::End(Closing::Frame));
         }
         Ok(())
     }

@@ -70,6 +70,8 @@ pub(crate) struct Block {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Closing {
     Whole,
+    /// At the end of a pzstd frame. Frames end anywhere in a game, so this may be a cut that cannot be told from the end.
+    Frame,
     /// The compressed stream broke off.
     Cut,
     /// The next game is another shard's.

@@ -84,7 +84,7 @@ pub(super) fn overlap(mut file: File, frame: u64) -> io::Result<(Vec<u8>, Option
     loop {
         let step = (text.len() as u64).clamp(256 << 10, 4 << 20);
         let closing = match (&mut decoder).take(step).read_to_end(&mut text) {
-            Ok(length) => ((length as u64) < step).then_some(super::Closing::Whole),
+            Ok(length) => ((length as u64) < step).then_some(super::Closing::Frame),
             Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => Some(super::Closing::Cut),
             Err(error) => return Err(invalid(&format!("corrupt zstd frame at or after offset {frame}: {error}"))),
         };

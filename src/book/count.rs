@@ -7,7 +7,7 @@ use super::{
     buckets::{Arena, Bucket, Spill},
     record::{DEEP, Record},
 };
-use crate::{replay::MoveCode, scan::Slice};
+use crate::{cpu::prefetch, replay::MoveCode, scan::Slice};
 
 /// A bucket with more records is split first, so that its tables stay in the cache.
 const SMALL: usize = 1 << 17;
@@ -156,7 +156,7 @@ impl<'a> Counter<'a> {
         }
 
         slots.clear();
-        slots.resize(size, 0);
+        slots.resize(size / 4, 0);
         sums.clear();
         sums.push(Sum::default());
         doubtful.clear();
@@ -171,8 +171,11 @@ impl<'a> Counter<'a> {
                 count += usize::from(!is_alone);
             }
             self.few[1] += (block.len() - count) as u64;
-            while 2 * sums.len() + count > slots.len() {
+            while 2 * sums.len() + count >= slots.len() {
                 grow(slots, sums, bits);
+            }
+            for record in &repeated[..count] {
+                prefetch(&slots[slot_of(record.key, record.choice(), bits, slots.len())]);
             }
             for &record in &repeated[..count] {
                 let (key, choice) = (record.key, record.choice());

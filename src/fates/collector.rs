@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use hashbrown::HashMap;
-use shakmaty::Color;
+use shakmaty::{Color, Square};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{BUCKETS, Bucket, Detail, FateTables, Place, SliceTables};
@@ -30,8 +30,11 @@ struct Counts {
     /// Each game that was this thread's first with some fate: its ordinal and its fates.
     examples: Vec<(u64, [Fate; 32], Example)>,
     buckets: Box<[Bucket; BUCKETS]>,
-    detail: Option<Box<Detail>>,
+    detail: Option<(Box<Detail>, Box<Arrivals>)>,
 }
+
+/// For each piece and square, the sum of the plies at which it came there.
+type Arrivals = [[u64; 64]; 32];
 
 /// The low five bits of the XXH3-64 hash of White's name in UTF-8.
 fn bucket_of(tags: &Tags<'_>) -> usize {
@@ -50,7 +53,7 @@ impl Collector for FateCollector {
             cells: vec![[0; 256]; 32].try_into().expect("there are 32 pieces"),
             examples: Vec::new(),
             buckets: Box::default(),
-            detail: self.detail.then(Box::default),
+            detail: self.detail.then(|| (Box::default(), Box::new([[0; 64]; 32]))),
         });
         let (fates, mut is_new) = (game.fates(), false);
         for (cells, fate) in counts.cells.iter_mut().zip(fates) {
@@ -63,8 +66,8 @@ impl Collector for FateCollector {
         let bucket = &mut counts.buckets[bucket_of(&game.tags())];
         bucket.games += 1;
         add_survivors(&mut bucket.survived, fates);
-        if let Some(detail) = &mut counts.detail {
-            add_detail(detail, game, &mut self.events);
+        if let Some((detail, arrivals)) = &mut counts.detail {
+            add_detail(detail, arrivals, game, &mut self.events);
         }
     }
 
@@ -85,8 +88,8 @@ impl Collector for FateCollector {
                 bucket.games += more.games;
                 bucket.survived.iter_mut().zip(more.survived).for_each(|(sum, more)| *sum += more);
             }
-            if let (Some(detail), Some(more)) = (&mut counts.detail, &more.detail) {
-                detail.add(more);
+            if let (Some((detail, _)), Some(more)) = (&mut counts.detail, more.detail) {
+                detail.add(&settled(more));
             }
         }
     }
@@ -99,31 +102,43 @@ fn add_survivors(sums: &mut [u64; 32], fates: &[Fate; 32]) {
     }
 }
 
-/// A stay on a square lasts from the ply of arrival to the ply of leaving, so the first is subtracted and the second
-/// added. The sums wrap in between and are right at the end of each game.
+/// Takes the arrivals from the departures, which leaves the plies spent on each square.
+fn settled((mut detail, arrivals): (Box<Detail>, Box<Arrivals>)) -> Box<Detail> {
+    detail
+        .plies
+        .as_flattened_mut()
+        .iter_mut()
+        .zip(arrivals.as_flattened())
+        .for_each(|(plies, arrived)| *plies -= arrived);
+    detail
+}
+
+/// A stay on a square lasts from the ply of arrival to the ply of leaving. Until it is [`settled`], `detail.plies` is the
+/// sum of the latter. In one table, a piece that moves twice running would make the processor wait on its own store.
 #[inline]
-fn add_detail(detail: &mut Detail, game: &Game<'_>, events: &mut Vec<(Ply, u32)>) {
+fn add_detail(detail: &mut Detail, arrivals: &mut Arrivals, game: &Game<'_>, events: &mut Vec<(Ply, u32)>) {
     let (plies, fates) = (game.plies(), game.fates());
     let Some(&first) = plies.first() else { return end_detail(detail, game) };
     if events.len() < plies.len() {
         events.resize(plies.len(), (first, 0));
     }
-    let travel = |stays: &mut [u64; 64], from, to, index: u64| {
-        stays[from as usize] = stays[from as usize].wrapping_add(index);
-        stays[to as usize] = stays[to as usize].wrapping_sub(index);
+    detail.at_move(plies.len().div_ceil(2));
+    let (events, departures) = (&mut events[..plies.len()], &mut detail.plies);
+    let mut travel = |piece: PieceId, from: Square, to: Square, index: u64| {
+        departures[piece.index()][from as usize] += index;
+        arrivals[piece.index()][to as usize] += index;
     };
     // Captures are set aside without a branch, which would be mispredicted at most of them.
     let mut count = 0;
     for (index, &ply) in plies.iter().enumerate() {
-        travel(&mut detail.plies[ply.piece().index()], ply.from() as u8, ply.to() as u8, index as u64);
+        travel(ply.piece(), ply.from(), ply.to(), index as u64);
         events[count] = (ply, index as u32);
         count += usize::from(ply.is_capture() | ply.is_castle());
     }
-    detail.at_move(plies.len().div_ceil(2));
     let mut ends = [plies.len() as u32; 32];
     for &(ply, index) in &events[..count] {
         if let Some((rook, from, to)) = ply.rook() {
-            travel(&mut detail.plies[rook.index()], from as u8, to as u8, index.into());
+            travel(rook, from, to, index.into());
         } else {
             let victim = ply.victim_if_any().index();
             detail.captures[ply.piece().index()][victim] += 1;
@@ -133,7 +148,7 @@ fn add_detail(detail: &mut Detail, game: &Game<'_>, events: &mut Vec<(Ply, u32)>
     }
     detail.mates[plies[plies.len() - 1].piece().index()] += u64::from(game.is_checkmate());
     for ((stays, fate), end) in detail.plies.iter_mut().zip(fates).zip(ends) {
-        stays[fate.square() as usize] = stays[fate.square() as usize].wrapping_add(end.into());
+        stays[fate.square() as usize] += u64::from(end);
     }
     end_detail(detail, game);
 }
@@ -171,7 +186,8 @@ impl FateCollector {
 
 impl Counts {
     fn into_tables(mut self, labels: Vec<String>) -> SliceTables {
-        let mut tables = SliceTables { labels, buckets: self.buckets, detail: self.detail, ..SliceTables::default() };
+        let mut tables =
+            SliceTables { labels, buckets: self.buckets, detail: self.detail.map(settled), ..SliceTables::default() };
         self.examples.sort_unstable_by_key(|(ordinal, ..)| *ordinal);
         for (_, fates, example) in &self.examples {
             for (piece, fate) in PieceId::all().zip(fates) {

@@ -75,12 +75,12 @@ pub(super) fn tag_in(column: &str) -> Option<Tag> {
 }
 
 /// Whether the columns lose nothing of a tag, so that the `tags` column need not repeat it.
-fn has_column(game: &Game<'_>, name: &str, value: &str) -> bool {
+fn has_column(game: &Game<'_>, name: &str) -> bool {
     match Tag::named(name.as_bytes()) {
         Tag::WhiteElo => game.tags().white_elo().is_some(),
         Tag::BlackElo => game.tags().black_elo().is_some(),
-        Tag::Result => is_ok(game) && value == game.result().map_or("*", GameResult::name),
-        Tag::Other | Tag::Date | Tag::UtcDate | Tag::Variant | Tag::Fen => false,
+
+        Tag::Other | Tag::Result | Tag::Date | Tag::UtcDate | Tag::Variant | Tag::Fen => false,
         _ => true,
     }
 }
@@ -116,7 +116,7 @@ pub(crate) fn to_batch(games: &[Game<'_>], extras: Extras) -> RecordBatch {
     let mut tags = MapBuilder::new(None, StringBuilder::new(), StringBuilder::new());
     let (mut moves, mut fates, mut codes) = (BinaryBuilder::new(), FixedSizeBinaryBuilder::new(32), Vec::new());
     for game in games {
-        for (name, value) in game.tags().distinct().into_iter().filter(|(name, value)| !has_column(game, name, value)) {
+        for (name, value) in game.tags().distinct().into_iter().filter(|(name, _)| !has_column(game, name)) {
             tags.keys().append_value(name);
             tags.values().append_value(value);
         }

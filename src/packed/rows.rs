@@ -195,9 +195,6 @@ impl Decoded {
                 game.spans.set(Tag::named(name.as_bytes()), write_tag(text, name, values.value(entry)));
             }
         }
-        if let Some(result) = value(&self.result, row).filter(|_| !game.spans.has(Tag::Result)) {
-            game.spans.set(Tag::Result, write_tag(text, "Result", result));
-        }
     }
 
     #[inline]

@@ -14,7 +14,7 @@ pub(super) const UNUSUAL: Token = Token(1);
 pub(super) struct TokenCache(Box<[(u64, Token); 1 << Self::BITS]>);
 
 impl TokenCache {
-    const BITS: u32 = 14;
+    const BITS: u32 = 15;
 
     pub fn new() -> Self {
         // No word holds a space.
@@ -31,20 +31,20 @@ impl TokenCache {
         let word = bytes & ((blanks & blanks.wrapping_neg()) >> 7).wrapping_sub(1);
         let index = (word.wrapping_mul(MULTIPLIER) >> (64 - Self::BITS)) as usize;
         let (stored, token) = self.0[index];
-        if stored == word { token } else { self.miss(word, index) }
+        if stored == word { token } else { miss(&mut self.0[..], index, word, || decode(word).unwrap_or(UNUSUAL)) }
     }
+}
 
-    /// The word that loses its slot moves next door, so that two common words can share one.
-    #[cold]
-    #[inline(never)]
-    fn miss(&mut self, word: u64, index: usize) -> Token {
-        if self.0[index ^ 1].0 == word {
-            return self.0[index ^ 1].1;
-        }
-        let token = decode(word).unwrap_or(UNUSUAL);
-        self.0[index ^ 1] = std::mem::replace(&mut self.0[index], (word, token));
-        token
+/// Looks in the slot next door, and failing that stores the key. The entry that loses its slot moves there, so that
+/// two common keys can share one.
+#[cold]
+#[inline(never)]
+fn miss<K: Copy + Eq, V: Copy>(slots: &mut [(K, V)], index: usize, key: K, value: impl FnOnce() -> V) -> V {
+    if slots[index ^ 1].0 == key {
+        return slots[index ^ 1].1;
     }
+    slots[index ^ 1] = std::mem::replace(&mut slots[index], (key, value()));
+    slots[index].1
 }
 
 #[cold]
@@ -68,7 +68,7 @@ fn decode(word: u64) -> Option<Token> {
 }
 
 /// The starts of tag lines, `[Name `, of up to 24 bytes.
-pub(super) struct TagCache(Box<[([u64; 3], Tag); 256]>);
+pub(super) struct TagCache(Box<[([u64; 3], Option<Tag>); 512]>);
 
 impl TagCache {
     pub const LONGEST: usize = 24;
@@ -86,7 +86,7 @@ impl TagCache {
     };
 
     pub fn new() -> Self {
-        Self(Box::new([([u64::MAX; 3], Tag::Other); 256]))
+        Self(Box::new([([u64::MAX; 3], None); 512]))
     }
 
     /// The tag whose line starts with these bytes, given the place of the first quote. `None` if the start is unusual.
@@ -97,11 +97,12 @@ impl TagCache {
         let words = line.as_chunks::<8>().0;
         let word = |index: usize| u64::from_le_bytes(words[index]) & keep[index];
         let key = [word(0), word(1), word(2)];
-        let slot = &mut self.0[((key[0] ^ key[1].rotate_left(29)).wrapping_mul(MULTIPLIER) >> 56) as usize];
-        if (slot.0[0] ^ key[0]) | (slot.0[1] ^ key[1]) | (slot.0[2] ^ key[2]) != 0 {
-            *slot = (key, tag_of(&line[..quote])?);
+        let index = ((key[0] ^ key[1].rotate_left(29)).wrapping_mul(MULTIPLIER) >> 55) as usize;
+        let (stored, tag) = &self.0[index];
+        if (stored[0] ^ key[0]) | (stored[1] ^ key[1]) | (stored[2] ^ key[2]) == 0 {
+            return *tag;
         }
-        Some(slot.1)
+        miss(&mut self.0[..], index, key, || tag_of(&line[..quote]))
     }
 }
 

@@ -32,8 +32,11 @@ pub(super) struct Moves {
 pub(super) fn read(text: &[u8], start: usize, has_tags: bool, tokens: &mut Vec<Token>) -> Moves {
     let mut moves = Moves { stop: Stop::Text, end: text.len(), problem: None, last_word: 0..0 };
     let (mut depth, mut opened, mut plies, mut previous_end) = (0_usize, start, 0, start);
+    let mut paragraph = None;
     for (item, at, end) in lexer::items(text, start) {
-        let after_gap = || line_ends(&text[previous_end..at]) > 1;
+        // Where the words since the last blank line began, as long as none of them is a move.
+        paragraph = if line_ends(&text[previous_end..at]) > 1 { Some(at) } else { paragraph }
+            .filter(|_| matches!(item, Item::Mark | Item::Number | Item::Unknown));
         let mut object = |reason, at| moves.problem = moves.problem.or(Some((reason, at)));
         let stop = match item {
             Item::Section => Some((Stop::Neighbour, at)),
@@ -73,7 +76,7 @@ pub(super) fn read(text: &[u8], start: usize, has_tags: bool, tokens: &mut Vec<T
                 object(SkipReason::NullMove, at);
                 None
             }
-            Item::Unknown if moves.problem.is_none() && after_gap() && is_heading(text, at) => {
+            Item::Unknown if moves.problem.is_none() && paragraph.is_some() && is_heading(text, at) => {
                 Some((Stop::Neighbour, at))
             }
             Item::Unknown | Item::Close => {
@@ -134,9 +137,9 @@ pub(super) enum Next {
     InComment(usize),
 }
 
-/// Passes over titles, rulers and comments.
+/// Passes over titles, rulers and comments. `after_terminator` says that one ends at `at`.
 #[inline]
-pub(super) fn next_game(text: &[u8], mut at: usize) -> Next {
+pub(super) fn next_game(text: &[u8], mut at: usize, after_terminator: bool) -> Next {
     let after_game = at;
     loop {
         at = skip_blanks(text, at);
@@ -150,7 +153,8 @@ pub(super) fn next_game(text: &[u8], mut at: usize) -> Next {
             },
             Some(_) => {
                 if let Some(numbered) = starts_moves(text, at) {
-                    let on_result_line = after_game > 0 && !text[after_game..at].iter().any(|&byte| is_line_end(byte));
+                    let on_result_line =
+                        after_terminator && !text[after_game..at].iter().any(|&byte| is_line_end(byte));
                     let is_start = if numbered { is_first_move(text, at) } else { !on_result_line };
                     return if is_start { Next::Moves(at) } else { Next::Stray(at) };
                 }

@@ -175,7 +175,8 @@ impl Reader {
     /// Reads a game's movetext that comes without its text's end in doubt, for a game whose tags are already noted.
     pub fn read_movetext(&mut self, text: &[u8], mut game: RawGame, games: &mut Games) {
         let stop = self.moves(text, &mut game, true, Edge::Text(End::Input), games);
-        if !matches!(stop, Stop::Inside) && !matches!(movetext::next_game(text, game.end as usize), Next::Nothing) {
+        if !matches!(stop, Stop::Inside) && !matches!(movetext::next_game(text, game.end as usize, true), Next::Nothing)
+        {
             game.object(SkipReason::BadSyntax, game.end as usize);
         }
         game.apply_tags(text);
@@ -185,7 +186,7 @@ impl Reader {
     /// Reads the game at `at`, or what comes before the first, and finds the next. `None` if that takes more text.
     #[inline]
     fn step(&mut self, text: &[u8], at: usize, edge: Edge, games: &mut Games) -> Option<Rest> {
-        let first = movetext::next_game(text, at);
+        let first = movetext::next_game(text, at, false);
         let (Next::Tags(start) | Next::Moves(start) | Next::Stray(start)) = first else {
             return conclude(text, first, at, edge, games, false);
         };
@@ -214,7 +215,7 @@ impl Reader {
 
         (game.end, game.first_token) = (game.tags_end, games.tokens.len() as u32);
         let mut stop = if has_moves { self.moves(text, &mut game, has_tags, edge, games) } else { Stop::Neighbour };
-        let mut next = movetext::next_game(text, game.end as usize);
+        let mut next = movetext::next_game(text, game.end as usize, matches!(stop, Stop::Terminator(_)));
         // Moves after the terminator: the game's end would be a guess.
         while let (Next::Stray(at), Stop::Terminator(_)) = (next, stop) {
             let kept = games.tokens.len();
@@ -222,7 +223,7 @@ impl Reader {
             games.tokens.truncate(kept);
             game.object(SkipReason::BadSyntax, at);
             (stop, game.end) = (rest.stop, rest.end as u32);
-            next = movetext::next_game(text, rest.end);
+            next = movetext::next_game(text, rest.end, matches!(stop, Stop::Terminator(_)));
         }
 
         let is_open = match stop {

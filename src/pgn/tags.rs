@@ -242,12 +242,20 @@ impl<'a> Tags<'a> {
     #[inline]
     pub(crate) fn utf8(&self, tag: Tag) -> Cow<'a, [u8]> {
         let (range, raw) = (self.spans.0[tag as usize].range(), self.raw(tag));
-        let is_odd = |byte: u8| !byte.is_ascii() | (byte == b'\\');
         let is_plain = match self.text[range.start..].first_chunk::<32>().filter(|_| raw.len() <= 32) {
             Some(window) => {
-                !window.iter().zip(0..32).fold(false, |odd, (&byte, at)| odd | (is_odd(byte) & (at < raw.len() as u8)))
+                const ONES: u128 = u128::MAX / 255;
+                // The lowest bit set marks the first byte that is a backslash or not ASCII.
+                let odd = |half: &[u8; 16]| {
+                    (u128::from_le_bytes(*half) | (u128::from_le_bytes(*half) ^ (ONES * 0x5c)).wrapping_sub(ONES))
+                        & (ONES * 0x80)
+                };
+                let [low, high] = window.as_chunks().0 else { unreachable!("32 is twice 16") };
+                let plain_bits =
+                    if odd(low) == 0 { 128 + odd(high).trailing_zeros() } else { odd(low).trailing_zeros() };
+                plain_bits as usize / 8 >= raw.len()
             }
-            None => !raw.iter().fold(false, |odd, &byte| odd | is_odd(byte)),
+            None => raw.is_ascii() && !raw.contains(&b'\\'),
         };
         if is_plain { raw.into() } else { unescape(raw).into_owned().into_bytes().into() }
     }

@@ -181,7 +181,7 @@ impl<'a> Sequencer<'a> {
         let length = self.own_text.take().unwrap_or(self.text_end());
         let end = match closing {
             Closing::Whole => End::Input,
-            Closing::Cut => End::Cut,
+            Closing::Frame | Closing::Cut => End::Cut,
             Closing::Shard => End::Game,
         };
         let text = Bytes::from(std::mem::take(&mut self.carry));

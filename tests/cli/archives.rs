@@ -120,7 +120,8 @@ fn an_archive_cut_at_any_byte_gives_its_whole_games() {
     }
     for (name, file) in compressions(text.as_bytes()).into_iter().take(6) {
         let mut most = 0;
-        for cut in 6..=file.len() {
+        // Cut between its members, a gzip file is a whole one.
+        for cut in (6..=file.len()).filter(|&cut| !file[cut..].starts_with(&[0x1f, 0x8b, 8, 0])) {
             let found = lengths(&file[..cut]).unwrap_or_else(|error| {
                 assert!(error.contains("no games found"), "{name} cut at {cut}: {error}");
                 Vec::new()

@@ -18,7 +18,7 @@ fn the_counting_rules() {
         format!("{first}[White \"w\"]\n[Black \"b\"]\n[Date \"2024.03.09\"]\n\n1/2-1/2\n\n1. d4 *\n\n1. Ke2 1-0\n"),
     );
     let ran = dir.run(&["fates", "games.pgn"]);
-    assert!(ran.stderr.contains("games.pgn, game at offset 147: skipped as illegal-move (1. Ke2)"), "{}", ran.stderr);
+    assert!(ran.stderr.contains("games.pgn, game at offset 142: skipped as illegal-move (1. Ke2)"), "{}", ran.stderr);
     let games = json!({"read": 4, "counted": 2, "filtered": 0, "unfinished": 1, "skipped": {"illegal-move": 1}});
     assert_eq!(dir.json("out/fates.json")["games"], games);
     let table = rows(&dir, "out/fates.arrow");
