@@ -1,6 +1,7 @@
 //! The GUI's side of UCI. Nothing that an engine says is trusted, and nothing is waited for without a deadline.
 
 use std::{
+    collections::BTreeMap,
     fmt::Write,
     process::Command,
     sync::{Arc, mpsc::RecvTimeoutError},
@@ -52,12 +53,12 @@ impl Engine {
         candidates: &[Move],
         limits: &Limits,
         report: &mut dyn FnMut(&Line),
-    ) -> Result<(Move, Option<Line>), EngineError> {
+    ) -> Result<(Move, Vec<Line>), EngineError> {
         self.send(&format!("{}\n{}\n", position_command(game), go_command(game.position(), candidates, limits)))?;
         let started = Instant::now();
         let allowed = limits.time.or(limits.clock.map(|clock| clock.remaining)).unwrap_or_default();
         let mut overdue = if limits.infinite { Duration::MAX } else { allowed.saturating_add(self.setup.patience) };
-        let (mut line, mut told_to_stop) = (None, false);
+        let (mut lines, mut told_to_stop) = (BTreeMap::new(), false);
         while started.elapsed() < overdue {
             if !told_to_stop && limits.is_stopped() {
                 self.send("stop\n")?;
@@ -67,14 +68,17 @@ impl Engine {
             let mut words = text.split_whitespace();
             match words.next() {
                 Some("info") => {
-                    if let Some(newer) = parse_info(game.position(), words, started.elapsed()) {
-                        report(line.insert(newer));
+                    if let Some((rank, line)) = parse_info(game.position(), words, started.elapsed()) {
+                        if rank == 1 {
+                            report(&line);
+                        }
+                        lines.insert(rank, line);
                     }
                 }
                 Some("bestmove") => {
                     let word = words.next().unwrap_or_default();
                     let illegal = || EngineError::IllegalMove(word.chars().take(20).collect());
-                    return Ok((parse_uci(game.position(), word).ok_or_else(illegal)?, line));
+                    return Ok((parse_uci(game.position(), word).ok_or_else(illegal)?, lines.into_values().collect()));
                 }
                 _ => {}
             }
@@ -153,13 +157,13 @@ fn append_moves(command: &mut String, keyword: &str, moves: &[Move]) {
     }
 }
 
-/// The main line in an `info`, as far as it is legal.
-fn parse_info<'a>(position: &Chess, mut words: impl Iterator<Item = &'a str>, time: Duration) -> Option<Line> {
-    let (mut depth, mut nodes, mut score, mut moves) = (0, 0, None, Vec::new());
+/// The line in an `info`, as far as it is legal, and its rank among the lines of a MultiPV search.
+fn parse_info<'a>(position: &Chess, mut words: impl Iterator<Item = &'a str>, time: Duration) -> Option<(u8, Line)> {
+    let (mut rank, mut depth, mut nodes, mut score, mut moves) = (1, 0, 0, None, Vec::new());
     while let Some(word) = words.next() {
         match word {
             "string" => break,
-            "multipv" if words.next()? != "1" => return None,
+            "multipv" => rank = words.next()?.parse().ok()?,
             "depth" => depth = words.next()?.parse().ok()?,
             "nodes" => nodes = words.next()?.parse().ok()?,
             "cp" => score = Some(Score::Centipawns(words.next()?.parse().ok()?)),
@@ -174,7 +178,7 @@ fn parse_info<'a>(position: &Chess, mut words: impl Iterator<Item = &'a str>, ti
             _ => {}
         }
     }
-    Some(Line { depth, score: score?, nodes, time, moves })
+    Some((rank, Line { depth, score: score?, nodes, time, moves }))
 }
 
 #[cfg(test)]
@@ -182,12 +186,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn an_info_yields_its_main_line_as_far_as_it_is_legal() {
+    fn an_info_yields_its_line_as_far_as_it_is_legal() {
         let parse = |text: &str| parse_info(&Chess::new(), text.split(' '), Duration::ZERO);
-        let line = parse("depth 3 multipv 1 score mate -2 nodes 70 pv e2e4 e7e5 e4e5 g1f3").unwrap();
-        assert_eq!((line.depth, line.score, line.nodes), (3, Score::Mate(-2), 70));
+        let (rank, line) = parse("depth 3 multipv 2 score mate -2 nodes 70 pv e2e4 e7e5 e4e5 g1f3").unwrap();
+        assert_eq!((rank, line.depth, line.score, line.nodes), (2, 3, Score::Mate(-2), 70));
         assert_eq!(line.san(&Chess::new()), ["e4", "e5"]);
-        for no_line in ["multipv 2 score cp 1 pv e2e4", "string score cp 5", "depth 9 currmove e2e4", "score cp"] {
+        for no_line in ["string score cp 5", "depth 9 currmove e2e4", "score cp"] {
             assert_eq!(parse(no_line), None, "{no_line}");
         }
     }

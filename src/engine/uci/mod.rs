@@ -62,14 +62,14 @@ impl Lease {
         Ok(())
     }
 
-    /// The engine's move among the legal `candidates`, and its line if it told one.
+    /// The engine's move among the legal `candidates`, and the lines that it told, best first.
     pub(crate) fn search(
         &mut self,
         game: &LiveGame,
         candidates: &[Move],
         limits: &Limits,
         report: &mut dyn FnMut(&Line),
-    ) -> Result<(Move, Option<Line>), EngineError> {
+    ) -> Result<(Move, Vec<Line>), EngineError> {
         let mut engine = self.take()?;
         let answer = engine.search(game, candidates, limits, report)?;
         self.engine = Some(engine);

@@ -85,7 +85,7 @@ impl<'a> Builder<'a> {
                 diluted(self.outside(engine, &Limits::nodes(nodes))?, f64::from(random) / f64::from(ALWAYS))
             }
             Kind::Worstfish => {
-                let (engine, limits) = (self.stockfish(&[])?, self.limits_or(Limits::depth(1))?);
+                let (engine, limits) = (self.stockfish(&[("MultiPV", "255")])?, self.limits_or(Limits::depth(2))?);
                 maker(move |_| Worstfish { engine: engine(), limits: limits.clone() })
             }
             Kind::Minimax => {
