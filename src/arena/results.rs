@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use hashbrown::{HashMap, HashSet};
 
+use crate::{learn::hash_of_moves, replay::Game, scan::Collector};
+
 /// How to treat a game that the same players have played before, move for move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Repeats {
@@ -40,6 +42,8 @@ impl Results {
 #[derive(Clone)]
 pub(crate) struct Scorebook {
     repeats: Repeats,
+    /// The games that were left out because a player has no name.
+    pub anonymous: u64,
     players: HashMap<String, u32>,
     /// By White, Black and result: the number of games, and of those that are evidence without a comparison.
     counts: HashMap<(u32, u32, u8), (u64, u64)>,
@@ -49,11 +53,11 @@ pub(crate) struct Scorebook {
 
 impl Scorebook {
     pub(crate) fn new(repeats: Repeats) -> Self {
-        Self { repeats, players: HashMap::new(), counts: HashMap::new(), distinct: HashSet::new() }
+        Self { repeats, anonymous: 0, players: HashMap::new(), counts: HashMap::new(), distinct: HashSet::new() }
     }
 
     /// `result` indexes a [`Tally`]. `moves` is a hash of them; a result without moves is never taken for a repeat.
-    pub(crate) fn add(&mut self, white: &str, black: &str, result: usize, moves: Option<u64>) {
+    pub(super) fn record(&mut self, white: &str, black: &str, result: usize, moves: Option<u64>) {
         let key = (self.player(white), self.player(black), result as u8);
         let (all, uncompared) = self.counts.entry(key).or_default();
         *all += 1;
@@ -61,17 +65,6 @@ impl Scorebook {
             Some(moves) => drop(self.distinct.insert((key, moves))),
             None => *uncompared += 1,
         }
-    }
-
-    pub(crate) fn merge(&mut self, other: Self) {
-        let mut ours = vec![0; other.players.len()];
-        other.players.iter().for_each(|(name, &theirs)| ours[theirs as usize] = self.player(name));
-        let renamed = |(white, black, result): (u32, u32, u8)| (ours[white as usize], ours[black as usize], result);
-        for (key, (all, uncompared)) in other.counts {
-            let counts = self.counts.entry(renamed(key)).or_default();
-            *counts = (counts.0 + all, counts.1 + uncompared);
-        }
-        self.distinct.extend(other.distinct.into_iter().map(|(key, moves)| (renamed(key), moves)));
     }
 
     pub(crate) fn finish(self) -> Results {
@@ -95,6 +88,31 @@ impl Scorebook {
     }
 }
 
+impl Collector for Scorebook {
+    fn add(&mut self, game: &Game<'_>) {
+        let names = [game.tags().white(), game.tags().black()];
+        let [white, black] = [names[0].trim(), names[1].trim()];
+        if [white, black].iter().any(|name| matches!(*name, "" | "?" | "NN" | "Anonymous")) {
+            self.anonymous += 1;
+            return;
+        }
+        let winner = game.result().and_then(|result| result.winner());
+        self.record(white, black, winner.map_or(1, |winner| winner.fold_wb(0, 2)), hash_of_moves(game));
+    }
+
+    fn merge(&mut self, other: Self) {
+        self.anonymous += other.anonymous;
+        let mut ours = vec![0; other.players.len()];
+        other.players.iter().for_each(|(name, &theirs)| ours[theirs as usize] = self.player(name));
+        let renamed = |(white, black, result): (u32, u32, u8)| (ours[white as usize], ours[black as usize], result);
+        for (key, (all, uncompared)) in other.counts {
+            let counts = self.counts.entry(renamed(key)).or_default();
+            *counts = (counts.0 + all, counts.1 + uncompared);
+        }
+        self.distinct.extend(other.distinct.into_iter().map(|(key, moves)| (renamed(key), moves)));
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -106,7 +124,7 @@ mod tests {
         for _ in 0..300 {
             let [white, black] = [(); 2].map(|()| rng.char('a'..='d').to_string());
             let (result, moves) = (rng.usize(..3), rng.bool().then(|| rng.u64(..3)));
-            [0, rng.usize(1..3)].into_iter().for_each(|book| books[book].add(&white, &black, result, moves));
+            [0, rng.usize(1..3)].into_iter().for_each(|book| books[book].record(&white, &black, result, moves));
         }
         let [whole, mut half, other] = books;
         half.merge(other);

@@ -98,7 +98,7 @@ impl Tournament {
             let record = journal.get(fixture.id)?;
             write_pgn(&record, &mut pgn).map_err(TableError::io(&path))?;
             let moves = (!record.moves.is_empty()).then(|| xxh3_64(record.moves.as_bytes()));
-            scorebook.add(&record.white, &record.black, record.result, moves);
+            scorebook.record(&record.white, &record.black, record.result, moves);
             forfeits += u64::from(record.is_forfeit());
         }
         pgn.flush().map_err(TableError::io(&path))?;

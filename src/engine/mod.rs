@@ -8,7 +8,9 @@ mod perft;
 mod search;
 mod uci;
 
-pub(crate) use eval::{evaluate, piece_count, placement};
+#[cfg(feature = "train")]
+pub(crate) use eval::shares;
+pub(crate) use eval::{Evaluation, PieceCount, Weights, terms};
 pub(crate) use game::{Ending, LiveGame, parse_fen, parse_move, parse_uci};
 pub(crate) use limits::{Clock, Limits};
 pub(crate) use line::{Line, Score};

@@ -1,17 +1,24 @@
 //! The models that are learned from an archive. Using one needs nothing more; training needs the `train` feature.
 
+mod accuracy;
 mod blind;
+mod evaluation;
 mod mental;
+#[cfg(feature = "train")]
+pub(crate) mod train;
 mod tree;
 mod weights;
 
 use std::path::Path;
 
+use xxhash_rust::xxh3::Xxh3;
+
+pub(crate) use accuracy::{Accuracy, Exam, Measurement};
 pub(crate) use blind::{BlindNet, Guess, Kings};
 pub(crate) use mental::{HIDDEN, Input, MentalNet};
 pub(crate) use tree::MoveTree;
 
-use crate::table::TableError;
+use crate::{replay::Game, table::TableError};
 
 /// The newest model format that this program reads, and the one it writes.
 const FORMAT_VERSION: u32 = 1;
@@ -36,6 +43,15 @@ pub(crate) trait Model: Sized {
     }
 }
 
+/// The same for games with the same moves, and `None` for a game without any.
+pub(crate) fn hash_of_moves(game: &Game<'_>) -> Option<u64> {
+    let mut hash = Xxh3::new();
+    for ply in game.plies() {
+        hash.update(&[ply.from().into(), ply.to().into(), ply.promotion().map_or(0, u8::from)]);
+    }
+    (!game.plies().is_empty()).then(|| hash.digest())
+}
+
 fn check_version(version: u32) -> Result<(), String> {
     if version > FORMAT_VERSION {
         return Err(format!(
@@ -50,6 +66,7 @@ mod tests {
     use shakmaty::{Chess, Position};
 
     use super::*;
+    use crate::engine::{Evaluation, Weights};
 
     /// Damages the head of the built-in file, where its structure is, and uses whatever still decodes.
     fn survives_damage<M: Model>(use_it: impl Fn(M)) {
@@ -70,6 +87,7 @@ mod tests {
             assert_eq!(net.guess(start.board().occupied(), Kings::OneEach).board.kings().count(), 2)
         });
         survives_damage(|net: MentalNet| drop(net.work(&start)));
+        survives_damage(|weights: Weights| assert!(weights.evaluate(&start).abs() <= 20_000));
         survives_damage(|tree: MoveTree| assert!(tree.chance(&start, start.legal_moves()[0]).is_finite()));
     }
 
@@ -81,6 +99,9 @@ mod tests {
 
     #[test]
     fn the_built_in_models_fit_in_five_megabytes() {
-        assert!(BlindNet::BUILT_IN.len() + MentalNet::BUILT_IN.len() + MoveTree::BUILT_IN.len() <= 5_000_000);
+        assert!(
+            [BlindNet::BUILT_IN, MentalNet::BUILT_IN, MoveTree::BUILT_IN, Weights::BUILT_IN].concat().len()
+                <= 5_000_000
+        );
     }
 }

@@ -1,10 +1,10 @@
 //! A decision tree that tells the moves that winners play from those they pass over.
 
 use serde::{Deserialize, Serialize};
-use shakmaty::{Bitboard, Chess, Move, MoveList, Position, Role, attacks};
+use shakmaty::{Bitboard, Chess, Move, MoveList, Position, Role, Square, attacks};
 
 use super::Model;
-use crate::engine::{MoveFilter, exchange, placement};
+use crate::engine::{MoveFilter, exchange};
 
 /// What the tree may ask about a move. Ranks count from the mover's side, and roles from 1 (pawn) to 6 (king).
 pub(super) const FEATURES: [&str; 17] = [
@@ -23,7 +23,7 @@ pub(super) const FEATURES: [&str; 17] = [
     "dearest_attacked",
     "enemy_king_distance",
     "pieces",
-    "placement_gain",
+    "centre_gain",
     "castles",
 ];
 
@@ -35,6 +35,7 @@ pub(super) fn features(position: &Chess, legal: Move) -> [f32; FEATURES.len()] {
     let occupied = board.occupied().without(from);
     let attackers = |square, color| board.attacks_to(square, color, occupied) & occupied;
     let roles = |among: Bitboard| Role::ALL.into_iter().filter(move |&role| (among & board.by_role(role)).any());
+    let off_centre = |square: Square| (2 * square.file() as i32 - 7).abs() + (2 * square.rank() as i32 - 7).abs();
     let cheapest_attacker = |square| roles(attackers(square, !us)).next().map_or(7, i32::from);
     [
         role.into(),
@@ -52,7 +53,7 @@ pub(super) fn features(position: &Chess, legal: Move) -> [f32; FEATURES.len()] {
         roles(attacks::attacks(to, role.of(us), occupied) & position.them()).next_back().map_or(0, i32::from),
         board.king_of(!us).map_or(0, |king| king.distance(to) as i32),
         board.occupied().count() as i32,
-        placement(us, role, to) - placement(us, role, from),
+        off_centre(from) - off_centre(to),
         legal.is_castle().into(),
     ]
     .map(|value: i32| value as f32)
@@ -99,7 +100,10 @@ impl Model for MoveTree {
 impl MoveTree {
     /// Higher for a move that a winner is likelier to play.
     pub(crate) fn chance(&self, position: &Chess, legal: Move) -> f32 {
-        let features = features(position, legal);
+        self.leaf(&features(position, legal))
+    }
+
+    pub(super) fn leaf(&self, features: &[f32; FEATURES.len()]) -> f32 {
         let mut node = self.nodes[0];
         loop {
             match node {

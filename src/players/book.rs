@@ -1,60 +1,69 @@
 //! The players that follow a book of positions.
 
-use std::cmp::Reverse;
+use std::{cmp::Reverse, collections::BTreeMap, sync::Arc};
 
-use shakmaty::{Chess, EnPassantMode, Move, Position, uci::UciMove, zobrist::Zobrist64};
+use shakmaty::Move;
 
-use super::Turn;
+use super::{Player, Turn};
+use crate::{
+    book::Book,
+    engine::{EngineError, parse_uci},
+    replay::key_of,
+    table::TableError,
+};
 
 /// Which moves were played in a position, and how often.
 pub(super) enum Openings {
-    /// Polyglot entries, sorted by key.
-    BuiltIn(&'static [[u8; 16]]),
+    /// Rows of key, move and games, sorted by key.
+    BuiltIn(Vec<(u64, String, u64)>),
+    Own(Box<Book>),
 }
 
 impl Openings {
-    pub(super) const BUILT_IN: &'static [u8] = include_bytes!("../../assets/players/book.bin");
-
-    pub(super) fn built_in() -> Self {
-        Self::BuiltIn(Self::BUILT_IN.as_chunks().0)
-    }
-
-    /// The book's moves among the turn's, most played first. Keys can collide, so the others are dropped.
-    pub(super) fn moves(&self, turn: &Turn) -> Vec<(Move, f64)> {
+    /// The book's moves among the turn's, in `query`'s order. Keys can collide, so the others are dropped.
+    pub(super) fn moves(&self, turn: &Turn) -> Result<Vec<(Move, f64)>, TableError> {
         let position = turn.position();
-        let legal = |(uci, games): (UciMove, u64)| Some((uci.to_move(position).ok()?, games));
-        let mut moves: Vec<_> = self.listed(position).into_iter().filter_map(legal).collect();
+        let legal = |(uci, games): (String, u64)| Some((parse_uci(position, &uci)?, games));
+        let mut moves: Vec<_> = self.listed(key_of(position))?.into_iter().filter_map(legal).collect();
         moves.retain(|(legal, _)| turn.moves.contains(legal));
         moves.sort_by_key(|&(_, games)| Reverse(games));
-        moves.into_iter().map(|(legal, games)| (legal, games as f64)).collect()
+        Ok(moves.into_iter().map(|(legal, games)| (legal, games as f64)).collect())
     }
 
-    fn listed(&self, position: &Chess) -> Vec<(UciMove, u64)> {
-        let key = position.zobrist_hash::<Zobrist64>(EnPassantMode::PseudoLegal).0;
+    /// The games of all slices, by move.
+    fn listed(&self, key: u64) -> Result<BTreeMap<String, u64>, TableError> {
+        let mut games = BTreeMap::new();
         match self {
-            Self::BuiltIn(entries) => {
-                let key = key.to_be_bytes();
-                let from_key = &entries[entries.partition_point(|entry| entry[..8] < key[..])..];
-                from_key.iter().take_while(|entry| entry[..8] == key).map(polyglot_entry).collect()
+            Self::BuiltIn(rows) => {
+                let rows = rows[rows.partition_point(|row| row.0 < key)..].iter().take_while(|row| row.0 == key);
+                games.extend(rows.map(|(_, uci, count)| (uci.clone(), *count)));
+            }
+            Self::Own(book) => {
+                for (uci, row) in book.lookup(key)?.iter().filter_map(|row| Some((row.code.uci()?, row))) {
+                    *games.entry(uci.to_string()).or_default() += row.tally.games();
+                }
             }
         }
+        Ok(games)
     }
 }
 
-fn polyglot_entry(entry: &[u8; 16]) -> (UciMove, u64) {
-    let [code, weight] = [8, 10].map(|at| u32::from(u16::from_be_bytes([entry[at], entry[at + 1]])));
-    let [to, from] = [0, 6].map(|shift| shakmaty::Square::new((code >> shift) & 63));
-    let promotion = shakmaty::Role::try_from((code >> 12) + 1).ok().filter(|_| code >> 12 != 0);
-    (UciMove::Normal { from, to, promotion }, weight.into())
+pub(super) struct Bookish {
+    pub openings: Arc<Openings>,
+    /// Samples by count, and does not always take the most played.
+    pub weighted: bool,
 }
 
-pub(super) fn most_played(openings: &Openings, turn: &mut Turn) -> Move {
-    let moves = openings.moves(turn);
-    turn.show(|mind| mind.score("games in the book", 1.0, moves.iter().copied()));
-    moves.first().map_or_else(|| turn.any_because("out of book"), |&(top, _)| top)
-}
-
-pub(super) fn weighted(openings: &Openings, turn: &mut Turn) -> Move {
-    let moves = openings.moves(turn);
-    if moves.is_empty() { turn.any_because("out of book") } else { turn.sample(&moves) }
+impl Player for Bookish {
+    fn choose(&mut self, turn: &mut Turn) -> Result<Move, EngineError> {
+        let moves = self.openings.moves(turn)?;
+        Ok(match moves.first() {
+            None => turn.any_because("out of book"),
+            Some(_) if self.weighted => turn.sample(&moves),
+            Some(&(top, _)) => {
+                turn.show(|mind| mind.score("games in the book", 1.0, moves.into_iter()));
+                top
+            }
+        })
+    }
 }

@@ -12,11 +12,17 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::{book::Openings, fate::FateCounts};
 use crate::{
+    book::Book,
+    engine::Weights,
     fates::FateTables,
     learn::{BlindNet, MentalNet, Model, MoveTree},
     replay::PieceId,
     table::TableError,
 };
+
+const FATES: &[u8] = include_bytes!("../../assets/players/fates.csv");
+const BOOK: &[u8] = include_bytes!("../../assets/players/book.csv");
+const TESTED: &str = "the built-in tables are tested";
 
 /// A table or model in memory.
 pub(crate) struct Loaded<T> {
@@ -35,6 +41,7 @@ pub(crate) struct Library {
     blind: OnceLock<Loaded<BlindNet>>,
     tree: OnceLock<Loaded<MoveTree>>,
     mental: OnceLock<Loaded<MentalNet>>,
+    weights: OnceLock<Loaded<Weights>>,
 }
 
 impl Library {
@@ -51,15 +58,21 @@ impl Library {
             let counts = own.map_or_else(|| Ok(built_in_fates()), read_fates)?;
             let numbers = counts.as_flattened().iter().flat_map(|&(lived, died)| [lived, died]);
             let fingerprint = xxh3_64(&numbers.flat_map(u64::to_le_bytes).collect::<Vec<_>>());
-            let note = own.is_none().then(|| self.built_in_note("fates table", "52,000 Lichess games", "fates"));
+            let note = own.is_none().then(|| self.built_in_note("fates table", "Lichess games", "fates"));
             Ok(Loaded { value: Arc::new(counts), fingerprint, note })
         })
     }
 
     pub(super) fn book(&self) -> Result<&Loaded<Openings>, TableError> {
         once(&self.book, || {
+            if let Some(path) = self.book_path() {
+                let book = Book::open(path)?;
+                let fingerprint = xxh3_64(book.run().id.as_bytes());
+                return Ok(Loaded { value: Arc::new(Openings::Own(Box::new(book))), fingerprint, note: None });
+            }
+            let rows = csv::Reader::from_reader(BOOK).deserialize().collect::<Result<_, _>>().expect(TESTED);
             let note = Some(self.built_in_note("book", "masters' games", "book"));
-            Ok(Loaded { value: Arc::new(Openings::built_in()), fingerprint: xxh3_64(Openings::BUILT_IN), note })
+            Ok(Loaded { value: Arc::new(Openings::BuiltIn(rows)), fingerprint: xxh3_64(BOOK), note })
         })
     }
 
@@ -73,6 +86,10 @@ impl Library {
 
     pub(crate) fn mental(&self) -> Result<&Loaded<MentalNet>, TableError> {
         once(&self.mental, || self.model())
+    }
+
+    pub(super) fn weights(&self) -> Result<&Loaded<Weights>, TableError> {
+        once(&self.weights, || self.model())
     }
 
     /// Few users train, so here it is their own model that gets a note.
@@ -95,8 +112,17 @@ impl Library {
         (given.contains(stem) && given.ends_with(extension)).then(|| from.to_owned())
     }
 
+    /// A file is the book if its name says so or it opens as one.
+    fn book_path(&self) -> Option<&Path> {
+        let is_book_file = |path| self.file_named("book.arrow").is_some() || Book::open(path).is_ok();
+        self.from.as_deref().filter(|&path| if path.is_dir() { Book::is_in(path) } else { is_book_file(path) })
+    }
+
     fn is_fates_file(&self) -> bool {
-        [BlindNet::FILE, MoveTree::FILE, MentalNet::FILE].iter().all(|name| self.file_named(name).is_none())
+        self.book_path().is_none()
+            && [BlindNet::FILE, MoveTree::FILE, MentalNet::FILE, Weights::FILE]
+                .iter()
+                .all(|name| self.file_named(name).is_none())
     }
 
     fn built_in_note(&self, table: &str, source: &str, command: &str) -> String {
@@ -134,9 +160,9 @@ fn built_in_fates() -> FateCounts {
         survived: u64,
         died: u64,
     }
-    const TESTED: &str = "the built-in table is tested";
+
     let mut counts = [[(0, 0); 64]; 32];
-    for row in csv::Reader::from_reader(&include_bytes!("../../assets/players/fates.csv")[..]).deserialize() {
+    for row in csv::Reader::from_reader(FATES).deserialize() {
         let Row { piece, square, survived, died } = row.expect(TESTED);
         let (piece, square): (PieceId, Square) = (piece.parse().expect(TESTED), square.parse().expect(TESTED));
         counts[piece.index()][square as usize] = (survived, died);

@@ -32,7 +32,7 @@ trait Player: Send {
     /// Hears of every move, its own too, and whether or not it was the one that it chose.
     fn observe(&mut self, _before: &Chess, _played: Move) {}
 
-    /// One of the turn's moves. Only an outside engine can fail.
+    /// One of the turn's moves. Only an outside engine or a damaged book can fail.
     fn choose(&mut self, turn: &mut Turn) -> Result<Move, EngineError>;
 }
 

@@ -38,22 +38,23 @@ impl Searching {
     /// A rarer move is as likely a slip as an opening.
     const BOOK_GAMES: f64 = 5.0;
 
-    fn book_move(&self, turn: &mut Turn) -> Option<Move> {
+    fn book_move(&self, turn: &mut Turn) -> Result<Option<Move>, EngineError> {
         // An analysis wants the search's opinion.
         let in_opening = turn.position().fullmoves().get() <= Self::BOOK_MOVES && !turn.limits.infinite;
-        let mut moves = self.book.as_ref().filter(|_| in_opening)?.moves(turn);
+        let Some(book) = self.book.as_ref().filter(|_| in_opening) else { return Ok(None) };
+        let mut moves = book.moves(turn)?;
         moves.retain(|&(_, games)| games >= Self::BOOK_GAMES);
         if moves.is_empty() {
-            return None;
+            return Ok(None);
         }
         turn.show(|mind| mind.note = Some("from the book"));
-        Some(turn.sample(&moves))
+        Ok(Some(turn.sample(&moves)))
     }
 }
 
 impl Player for Searching {
     fn choose(&mut self, turn: &mut Turn) -> Result<Move, EngineError> {
-        if let Some(known) = self.book_move(turn) {
+        if let Some(known) = self.book_move(turn)? {
             return Ok(known);
         }
         // The search keeps the first of equal moves.
@@ -67,9 +68,13 @@ impl Player for Searching {
 }
 
 /// One ply on the network. Whoever has memorised it can also see that a game is over.
-pub(super) fn mental(net: &MentalNet, turn: &mut Turn) -> Move {
-    turn.most("the network's value in pawns", |_, after| match after.outcome().known() {
-        Some(outcome) => outcome.winner().map_or(0.0, |_| 1000.0),
-        None => f64::from(net.work(after).value) / 100.0,
-    })
+pub(super) struct Mental(pub Arc<MentalNet>);
+
+impl Player for Mental {
+    fn choose(&mut self, turn: &mut Turn) -> Result<Move, EngineError> {
+        Ok(turn.most("the network's value in pawns", |_, after| match after.outcome().known() {
+            Some(outcome) => outcome.winner().map_or(0.0, |_| 1000.0),
+            None => f64::from(self.0.work(after).value) / 100.0,
+        }))
+    }
 }

@@ -4,7 +4,7 @@ use crate::arena::{Repeats, Scorebook};
 fn results(pairs: &[(&str, &str, [u32; 3])]) -> Results {
     let mut book = Scorebook::new(Repeats::CountOnce);
     for &(white, black, games) in pairs {
-        (0..3).for_each(|result| (0..games[result]).for_each(|_| book.add(white, black, result, None)));
+        (0..3).for_each(|result| (0..games[result]).for_each(|_| book.record(white, black, result, None)));
     }
     book.finish()
 }
@@ -28,7 +28,7 @@ fn coverage(elos: &[f64], rounds: u32, drawishness: f64, trials: u32) -> (f64, f
             let draws = drawishness * 2.0 * expected.min(1.0 - expected);
             for roll in (0..rounds).map(|_| rng.f64()) {
                 let result = usize::from(roll >= expected - draws / 2.0) + usize::from(roll >= expected + draws / 2.0);
-                book.add(&a.to_string(), &b.to_string(), result, None);
+                book.record(&a.to_string(), &b.to_string(), result, None);
             }
         }
         let ratings = rate(&book.finish(), "0");
@@ -87,7 +87,7 @@ fn groups_that_only_wins_connect_stay_finite_and_in_order() {
 fn a_repeated_game_is_no_new_evidence() {
     let rated = |times| {
         let mut book = Scorebook::new(Repeats::CountOnce);
-        (0..times).for_each(|_| book.add("a", "b", 0, Some(7)));
+        (0..times).for_each(|_| book.record("a", "b", 0, Some(7)));
         of(&rate(&book.finish(), "b"), "a").clone()
     };
     let (once, often) = (rated(1), rated(500));

@@ -5,8 +5,10 @@ mod mental;
 mod perft;
 mod play;
 mod players;
+mod rate;
 mod standings;
 mod tournament;
+mod train;
 mod uci;
 mod unblind;
 
@@ -20,8 +22,12 @@ use anyhow::Context;
 
 use super::{Misuse, term, viewing::paint::columns};
 use crate::{
-    engine::{LiveGame, parse_fen, parse_move},
+    archive::Input,
+    engine::LiveGame,
+    learn::Measurement,
     players::{Entrant, Library, Roster, RosterError},
+    replay::parse_line,
+    scan::{Collector, Scan},
 };
 
 #[derive(clap::Subcommand)]
@@ -34,6 +40,10 @@ pub(super) enum Command {
     Uci(uci::Args),
     /// Play players against each other and rate them
     Tournament(tournament::Args),
+    /// Rate the players of any archive
+    Rate(rate::Args),
+    /// Learn a player's model from an archive
+    Train(train::Args),
     /// Count the move paths of a given length
     Perft(perft::Args),
     /// Guess a board from its occupied squares, as the blind players do
@@ -49,6 +59,8 @@ impl Command {
             Self::Play(args) => args.run(),
             Self::Uci(args) => args.run(),
             Self::Tournament(args) => args.run(),
+            Self::Rate(args) => args.run(),
+            Self::Train(args) => args.run(),
             Self::Perft(args) => args.run(),
             Self::Unblind(args) => args.run(),
             Self::Mental(args) => args.run(),
@@ -95,16 +107,29 @@ fn entrants(roster: &Roster, specs: &[String]) -> anyhow::Result<Vec<Entrant>> {
 
 /// A FEN, or moves from the start. No words are the start itself.
 fn game_of(words: &[String]) -> Result<LiveGame, Misuse> {
-    let text = words.join(" ");
-    if text.contains('/') {
-        return parse_fen(&text).map(LiveGame::new).map_err(Misuse);
-    }
-    let mut game = LiveGame::default();
-    let is_move = |word: &&str| *word != "startpos" && !word.bytes().all(|byte| byte.is_ascii_digit());
-    for word in text.split([' ', '\t', '\n', '.']).filter(is_move) {
-        game.play(parse_move(game.position(), word).map_err(Misuse)?);
-    }
+    let line = parse_line(&words.join(" ")).map_err(Misuse)?;
+    let mut game = LiveGame::new(line.start);
+    line.moves.into_iter().for_each(|played| game.play(played));
     Ok(game)
+}
+
+/// Runs a collector over inputs that a model is measured on.
+fn collect_unfiltered<C: Collector>(inputs: &[PathBuf], new: impl FnMut() -> C) -> anyhow::Result<C> {
+    let (collector, summary) = Scan::new(inputs.iter().map(Input::new)).run(new)?;
+    summary.warnings.iter().for_each(|warning| term::warn(&term::plain(warning)));
+    Ok(collector)
+}
+
+fn print_measurement(out: &mut impl Write, Measurement { title, rows }: &Measurement) -> io::Result<()> {
+    let names = rows.iter().take(1).flat_map(|(_, figures)| figures).map(|(name, _)| (*name).to_owned());
+    let mut lines = vec![[String::new()].into_iter().chain(names).collect()];
+    for (contender, figures) in rows {
+        lines.push(
+            [format!("  {contender}")].into_iter().chain(figures.iter().map(|(_, value)| value.clone())).collect(),
+        );
+    }
+    writeln!(out, "\n{title}")?;
+    print_columns(out, &lines, "<>")
 }
 
 fn print_columns(out: &mut impl Write, rows: &[Vec<String>], align: &str) -> io::Result<()> {

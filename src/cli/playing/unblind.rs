@@ -1,31 +1,39 @@
 //! `chessland unblind`.
 
-use std::io::{self, Write};
+use std::{
+    io::{self, Write},
+    path::PathBuf,
+};
 
 use shakmaty::{Bitboard, Color, EnPassantMode, Position, fen::Epd};
 
 use super::{
     Source,
     board::{Diagram, print_boards},
-    game_of,
+    collect_unfiltered, game_of, print_measurement,
 };
 use crate::{
     cli::{Misuse, term},
-    learn::Kings,
+    draw::count_of,
+    learn::{Accuracy, Exam, Kings, Measurement},
 };
 
 const EXAMPLES: &str = "\
 Examples:
   chessland unblind e4 c5 Nf3 d6 d4 cxd4 Nxd4
   chessland unblind '6k1/5ppp/8/8/8/8/5PPP/3R2K1 w'
-  chessland unblind 0xffff00001000efff --kings";
+  chessland unblind 0xffff00001000efff --kings
+  chessland unblind --measure games.pgn";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(in crate::cli) struct Args {
     /// A FEN, moves from the start, or a mask: 16 hex digits with a1 as the lowest bit, or 64 of 0 and 1 from a8 to h1
-    #[arg(required = true, value_name = "POSITION")]
+    #[arg(required_unless_present = "measure", value_name = "POSITION")]
     position: Vec<String>,
+    /// Guess the position after every move of these archives, and say how well it went
+    #[arg(long, value_name = "INPUT", num_args = 1.., conflicts_with = "position")]
+    measure: Vec<PathBuf>,
     /// Guess exactly one king a side, as blind_kings does
     #[arg(long)]
     kings: bool,
@@ -35,14 +43,24 @@ pub(in crate::cli) struct Args {
 
 impl Args {
     pub(super) fn run(self) -> anyhow::Result<()> {
+        let library = self.source.library()?;
+        let net = library.blind()?;
+        net.note.iter().for_each(|note| term::note(note));
+        let kings = if self.kings { Kings::OneEach } else { Kings::AsTheyFall };
+        if !self.measure.is_empty() {
+            let exam =
+                collect_unfiltered(&self.measure, || Exam { net: &net.value, kings, accuracy: Accuracy::default() })?;
+            anyhow::ensure!(exam.accuracy.positions > 0, "there is no position to guess");
+            let (title, rows) =
+                (count_of(exam.accuracy.positions, "position"), vec![("network", exam.accuracy.figures())]);
+            return Ok(print_measurement(&mut io::stdout().lock(), &Measurement { title, rows })?);
+        }
         let (occupied, truth) = match parse_mask(&self.position.concat())? {
             Some(mask) => (mask, None),
             None => game_of(&self.position).map(|game| (game.position().board().occupied(), Some(game)))?,
         };
-        let library = self.source.library()?;
-        let net = library.blind()?;
-        net.note.iter().for_each(|note| term::note(note));
-        let guess = net.value.guess(occupied, if self.kings { Kings::OneEach } else { Kings::AsTheyFall });
+
+        let guess = net.value.guess(occupied, kings);
         let truth = truth.as_ref().map(|game| game.position());
         let marked = truth.map_or(Bitboard::EMPTY, |truth| guess.mistakes(truth.board()));
 

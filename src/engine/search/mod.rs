@@ -1,7 +1,9 @@
 //! Our own search: negamax, with each technique that speeds it up behind a switch.
 
+mod captures;
 mod node;
 mod order;
+mod selective;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -10,7 +12,7 @@ use std::{sync::Arc, time::Instant};
 
 use shakmaty::{Chess, Move, MoveList};
 
-use super::{Limits, Line, LiveGame, Score};
+use super::{Evaluation, Limits, Line, LiveGame, Score};
 use node::Walk;
 use order::Memory;
 pub(crate) use order::exchange;
@@ -54,18 +56,17 @@ pub(crate) trait MoveFilter: Send + Sync {
 /// A search, and what it remembers from one move of a game to the next.
 pub(crate) struct Searcher {
     techniques: Techniques,
-    evaluate: fn(&Chess) -> i32,
+    evaluation: Arc<dyn Evaluation>,
     filter: Option<Arc<dyn MoveFilter>>,
     table: Table,
     memory: Memory,
 }
 
 impl Searcher {
-    /// `evaluate` gives centipawns for the side to move.
-    pub(crate) fn new(techniques: Techniques, evaluate: fn(&Chess) -> i32, table_megabytes: usize) -> Self {
+    pub(crate) fn new(techniques: Techniques, evaluation: Arc<dyn Evaluation>, table_megabytes: usize) -> Self {
         let techniques = Techniques { selective: techniques.selective && techniques.pruning, ..techniques };
         let table = Table::new(if techniques.table { table_megabytes } else { 0 });
-        Self { techniques, evaluate, filter: None, table, memory: Memory::default() }
+        Self { techniques, evaluation, filter: None, table, memory: Memory::default() }
     }
 
     pub(crate) fn filtered(self, filter: Option<Arc<dyn MoveFilter>>) -> Self {
@@ -93,7 +94,7 @@ impl Searcher {
         let last = limits.depth.unwrap_or(u32::MAX).clamp(1, MAX_PLY as u32 - 20);
         // Without a depth to aim for, deepening is the only way to have an answer when the limit comes.
         let first = if self.techniques.deepening || limits.depth.is_none() { 1 } else { last };
-        let score = Score::Centipawns((self.evaluate)(position));
+        let score = Score::Centipawns(self.evaluation.evaluate(position));
         let mut line = Line { depth: 0, score, nodes: 0, time: started.elapsed(), moves: vec![moves[0]] };
         let mut walk = Walk::new(self, game, limits, started);
         for depth in first..=last {

@@ -6,7 +6,9 @@ use shakmaty::{Chess, Move, MoveList, Position};
 
 use super::{
     DECIDED, INFINITY, MATE, MAX_PLY, Searcher, Techniques,
-    order::{Ordered, exchange, gain},
+    captures::{is_illegal, pseudo_legal_captures},
+    order::{Ordered, gain, is_sound},
+    selective::{Outlook, has_pieces},
     table::{Bound, Entry, code},
 };
 use crate::engine::{
@@ -50,6 +52,8 @@ pub(super) struct Walk<'a> {
     lines: Vec<Vec<Move>>,
     /// The best line of the depth before.
     previous: Vec<Move>,
+    /// For each ply of the path, the static evaluation if there was one.
+    standings: [Option<i32>; MAX_PLY],
     pub nodes: u64,
     /// Once set, every value on its way up is meaningless.
     pub aborted: bool,
@@ -66,6 +70,7 @@ impl<'a> Walk<'a> {
             root: game.moves().len(),
             lines: vec![Vec::new(); MAX_PLY + 1],
             previous: Vec::new(),
+            standings: [None; MAX_PLY],
             nodes: 0,
             aborted: false,
         }
@@ -133,8 +138,10 @@ impl<'a> Walk<'a> {
         if let Some(entry) = known.filter(|entry| may_reuse && entry.settles(depth, window.alpha, window.beta)) {
             return entry.value;
         }
-        let standing = (self.uses.selective && !is_open && !in_check).then(|| (self.searcher.evaluate)(position));
-        if let Some(value) = standing.and_then(|now| self.good_enough(position, depth, now, window.beta, may_pass)) {
+        // Without a move to try first, the node was not important enough to be searched before.
+        let depth = depth - i32::from(self.uses.selective && self.uses.table && depth >= 4 && known.is_none());
+        let outlook = self.outlook(position, depth, in_check, is_open);
+        if let Some(value) = outlook.and_then(|outlook| self.good_enough(position, outlook, window.beta, may_pass)) {
             return value;
         }
 
@@ -153,15 +160,17 @@ impl<'a> Walk<'a> {
         let mut tried = 0;
         while let Some(next) = moves.next() {
             let after = self.enter(position, next);
-            let dull = self.uses.selective && tried > 0 && gain(next) == 0 && !in_check && !after.is_check();
-            let futile = |now: i32| depth <= 5 && (tried > 3 + depth * depth || now + 60 + 90 * depth <= window.alpha);
-            let hopeless = dull && best > -DECIDED && standing.is_some_and(futile);
+            let doubt = outlook.filter(|_| best > -DECIDED && !after.is_check());
             tried += 1;
-            if hopeless {
+            if doubt.is_some_and(|outlook| {
+                has_pieces(position) && outlook.is_hopeless(position, next, tried - 1, window.alpha)
+            }) {
                 self.keys.pop();
                 continue;
             }
-            let reduction = if dull && depth >= 3 { reduction(depth, tried, is_open) } else { 0 };
+            let reduced = doubt.filter(|_| gain(next) == 0);
+            let reduction =
+                reduced.map_or(0, |outlook| outlook.reduction(tried, self.searcher.memory.record(position, next, ply)));
             let value = self.child(&after, depth - 1, window, tried == 1, reduction);
             self.keys.pop();
             if self.aborted {
@@ -182,25 +191,30 @@ impl<'a> Walk<'a> {
         best
     }
 
+    /// `None` where nothing is to be skipped or reduced.
+    fn outlook(&mut self, position: &Chess, depth: i32, in_check: bool, is_open: bool) -> Option<Outlook> {
+        let ply = self.ply();
+        self.standings[ply] = (self.uses.selective && !in_check).then(|| self.searcher.evaluation.evaluate(position));
+        let earlier = ply.checked_sub(2).and_then(|ply| self.standings[ply]);
+        self.standings[ply].map(|standing| Outlook { depth, standing, improving: Some(standing) > earlier, is_open })
+    }
+
     /// A value of `beta` or more, if the mover is so far ahead that no move need be tried.
-    fn good_enough(&mut self, position: &Chess, depth: i32, standing: i32, beta: i32, may_pass: bool) -> Option<i32> {
-        if standing < beta || beta.abs() >= DECIDED {
+    fn good_enough(&mut self, position: &Chess, outlook: Outlook, beta: i32, may_pass: bool) -> Option<i32> {
+        if outlook.is_open || outlook.standing < beta || beta.abs() >= DECIDED || !has_pieces(position) {
             return None;
         }
-        // With only pawns, having to move is too often the whole problem.
-        let board = position.board();
-        if (position.us() & !board.pawns() & !board.kings()).is_empty() {
+        if outlook.is_far_above(beta) {
+            return Some(outlook.standing.midpoint(beta));
+        }
+        if outlook.depth < 2 || !may_pass {
             return None;
         }
-        if depth <= 6 && standing - 80 * depth >= beta {
-            return Some(standing);
-        }
-        if depth < 2 || !may_pass {
-            return None;
-        }
+        let ply = self.ply();
+        self.searcher.memory.note(ply, None);
         let passed = position.clone().swap_turn().ok()?;
         self.keys.push(repetition_key(&passed));
-        let value = -self.node(&passed, depth - 4 - depth / 4, Window::above(-beta), false);
+        let value = -self.node(&passed, outlook.depth_after_passing(beta), Window::above(-beta), false);
         self.keys.pop();
         (value >= beta).then_some(if value >= DECIDED { beta } else { value })
     }
@@ -216,19 +230,20 @@ impl<'a> Walk<'a> {
             return ply as i32 - MATE;
         }
         if !self.uses.quiescence || ply >= MAX_PLY {
-            return (self.searcher.evaluate)(position);
+            return self.searcher.evaluation.evaluate(position);
         }
-        let mut best = if in_check { -INFINITY } else { (self.searcher.evaluate)(position) };
+        let mut best = if in_check { -INFINITY } else { self.searcher.evaluation.evaluate(position) };
         if best >= window.beta {
             return best;
         }
         if !in_check {
-            moves = position.legal_moves();
-            if moves.is_empty() {
+            // Stalemate is all but impossible for a side with pieces.
+            moves = if has_pieces(position) { pseudo_legal_captures(position) } else { position.legal_moves() };
+            if moves.is_empty() && !has_pieces(position) {
                 return 0;
             }
             let needed = if self.uses.selective { (window.alpha - best - 200).clamp(0, 800) } else { 0 };
-            moves.retain(|&mut capture| gain(capture) > needed && exchange(position, capture) >= 0);
+            moves.retain(|&mut capture| gain(capture) > needed && is_sound(position, capture));
         }
         let memory = self.uses.ordering.then_some(&self.searcher.memory);
         let mut moves = Ordered::new(position, &mut moves, memory, None, ply);
@@ -238,6 +253,11 @@ impl<'a> Walk<'a> {
             }
             let mut after = position.clone();
             after.play_unchecked(next);
+            // Out of check, only captures are worth more nodes once mate is ruled out.
+            if is_illegal(&after) || (self.uses.selective && best > -DECIDED && gain(next) == 0) {
+                continue;
+            }
+            self.searcher.memory.note(ply, Some(next));
             best = best.max(-self.leaf(&after, window.flipped(), ply + 1));
             if best >= window.beta || self.aborted {
                 break;
@@ -261,6 +281,8 @@ impl<'a> Walk<'a> {
 
     /// The position after a move. Its key stays on `keys` until the caller pops it.
     fn enter(&mut self, position: &Chess, legal: Move) -> Chess {
+        let ply = self.ply();
+        self.searcher.memory.note(ply, Some(legal));
         let mut after = position.clone();
         let key = play_keyed(&mut after, self.keys[self.keys.len() - 1], legal);
         self.keys.push(key);
@@ -287,10 +309,4 @@ impl<'a> Walk<'a> {
         self.nodes += u64::from(!self.aborted);
         self.aborted
     }
-}
-
-/// The plies taken off the search of a quiet move that comes late in the order.
-fn reduction(depth: i32, tried: i32, is_open: bool) -> i32 {
-    let plies = 0.7 + (depth as f32).ln() * (tried as f32).ln() / 2.3;
-    (plies as i32 - i32::from(is_open)).clamp(0, depth - 2)
 }

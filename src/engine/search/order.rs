@@ -3,11 +3,17 @@
 use shakmaty::{Bitboard, Chess, Move, Position, Role};
 
 use super::{MAX_PLY, table::code};
-use crate::engine::eval::pawn_attacks;
+use crate::engine::eval::terms::pawn_attacks;
 
 /// shakmaty's move lists hold no more.
 const MOST_MOVES: usize = 270;
 const HISTORY_LIMIT: i32 = 1 << 13;
+
+const ARRIVALS: usize = 6 * 64;
+
+fn arrival(legal: Move) -> usize {
+    64 * (legal.role() as usize - 1) + legal.to() as usize
+}
 
 fn worth(role: Role) -> i32 {
     [100, 325, 325, 500, 950, 10_000][role as usize - 1]
@@ -33,21 +39,49 @@ pub(crate) fn exchange(position: &Chess, legal: Move) -> i32 {
     gain(legal) - recapture(position, legal, occupied, legal.promotion().unwrap_or(legal.role()), !position.turn())
 }
 
+/// Whether a capture or promotion loses no material.
+pub(super) fn is_sound(position: &Chess, legal: Move) -> bool {
+    gain(legal) >= worth(legal.role()) || exchange(position, legal) >= 0
+}
+
 /// Which quiet moves have refuted others lately.
 pub(super) struct Memory {
     /// By ply, the last two to do so.
     killers: [[u16; 2]; MAX_PLY + 1],
     /// By side, origin and target.
     history: Vec<i32>,
+    /// By the role and target of the move before, and then of the reply.
+    replies: Vec<i32>,
+    /// For each ply of the path, the role and target of the move that led there. 0 for none.
+    arrivals: [usize; MAX_PLY + 2],
 }
 
 impl Default for Memory {
     fn default() -> Self {
-        Self { killers: [[0; 2]; MAX_PLY + 1], history: vec![0; 2 << 12] }
+        Self {
+            killers: [[0; 2]; MAX_PLY + 1],
+            history: vec![0; 2 << 12],
+            replies: vec![0; ARRIVALS * ARRIVALS],
+            arrivals: [0; MAX_PLY + 2],
+        }
     }
 }
 
 impl Memory {
+    /// Hears of the move, or the pass, that is searched at a ply.
+    pub(super) fn note(&mut self, ply: usize, searched: Option<Move>) {
+        self.arrivals[ply + 1] = searched.map_or(0, arrival);
+    }
+
+    /// How a quiet move has done, from -2 to 2.
+    pub(super) fn record(&self, position: &Chess, quiet: Move, ply: usize) -> i32 {
+        self.merit(position, quiet, ply) / (3 * HISTORY_LIMIT / 4)
+    }
+
+    fn merit(&self, position: &Chess, quiet: Move, ply: usize) -> i32 {
+        self.history[Self::slot(position, quiet)] + self.replies[ARRIVALS * self.arrivals[ply] + arrival(quiet)]
+    }
+
     /// Higher for a move to try sooner.
     pub(super) fn promise(&self, position: &Chess, legal: Move, ply: usize) -> i32 {
         self.promise_given(position, legal, ply, pawn_attacks(position.board(), !position.turn()))
@@ -56,14 +90,14 @@ impl Memory {
     fn promise_given(&self, position: &Chess, legal: Move, ply: usize, guarded_by_pawns: Bitboard) -> i32 {
         let won = gain(legal);
         if won > 0 {
-            let sound = won >= worth(legal.role()) || exchange(position, legal) >= 0;
-            return 8 * won - legal.role() as i32 + if sound { 8 * HISTORY_LIMIT } else { -HISTORY_LIMIT };
+            let sound = is_sound(position, legal);
+            return 8 * won - legal.role() as i32 + if sound { 8 * HISTORY_LIMIT } else { -2 * HISTORY_LIMIT };
         }
         if let Some(age) = self.killers[ply].iter().position(|&killer| killer == code(legal)) {
             return 4 * HISTORY_LIMIT - age as i32;
         }
         let onto_pawn_attack = legal.role() != Role::Pawn && guarded_by_pawns.contains(legal.to());
-        self.history[Self::slot(position, legal)] - 2 * HISTORY_LIMIT * i32::from(onto_pawn_attack)
+        self.merit(position, legal, ply) - 2 * HISTORY_LIMIT * i32::from(onto_pawn_attack)
     }
 
     /// The last of `tried` was too good for the opponent to allow, and the others were not.
@@ -72,10 +106,12 @@ impl Memory {
         if self.killers[ply][0] != code(best) {
             self.killers[ply] = [code(best), self.killers[ply][0]];
         }
-        let step = (16 * depth * depth).min(HISTORY_LIMIT / 6);
+        let step = (150 * depth - 100).min(HISTORY_LIMIT / 6);
         for &quiet in tried.iter().filter(|&&other| gain(other) == 0) {
-            let history = &mut self.history[Self::slot(position, quiet)];
-            *history += (if quiet == best { step } else { -step }) - *history * step / HISTORY_LIMIT;
+            let reply = &mut self.replies[ARRIVALS * self.arrivals[ply] + arrival(quiet)];
+            for history in [&mut self.history[Self::slot(position, quiet)], reply] {
+                *history += (if quiet == best { step } else { -step }) - *history * step / HISTORY_LIMIT;
+            }
         }
     }
 

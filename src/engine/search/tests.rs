@@ -1,7 +1,10 @@
 use shakmaty::Position;
 
 use super::*;
-use crate::engine::{evaluate, parse_fen, parse_move};
+use crate::{
+    engine::{Weights, parse_fen, parse_move},
+    learn::Model,
+};
 
 const BUSY: &str = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1";
 const PLAIN: Techniques =
@@ -12,7 +15,12 @@ fn game(fen: &str) -> LiveGame {
 }
 
 fn search(game: &LiveGame, techniques: Techniques, limits: &Limits) -> Line {
-    Searcher::new(techniques, evaluate, 4).search(game, &game.position().legal_moves(), limits, &mut |_| ())
+    Searcher::new(techniques, Arc::new(Weights::built_in()), 4).search(
+        game,
+        &game.position().legal_moves(),
+        limits,
+        &mut |_| (),
+    )
 }
 
 fn first_move(game: &LiveGame, limits: &Limits) -> (String, Score) {

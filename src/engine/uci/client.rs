@@ -18,6 +18,25 @@ const POLL: Duration = Duration::from_millis(10);
 /// Loading a network or tablebases may take this long, however quick the moves must be.
 const STARTUP: Duration = Duration::from_secs(10);
 
+/// Measures a wait, leaving out any time that this process was suspended: that is not the engine's fault.
+struct Stopwatch {
+    total: Duration,
+    last_read: Instant,
+}
+
+impl Stopwatch {
+    fn start() -> Self {
+        Self { total: Duration::ZERO, last_read: Instant::now() }
+    }
+
+    /// Has to be called about every [`POLL`].
+    fn elapsed(&mut self) -> Duration {
+        let before = std::mem::replace(&mut self.last_read, Instant::now());
+        self.total += (self.last_read - before).min(10 * POLL);
+        self.total
+    }
+}
+
 pub(super) struct Engine {
     pub setup: Arc<EngineSetup>,
     process: Process,
@@ -55,20 +74,20 @@ impl Engine {
         report: &mut dyn FnMut(&Line),
     ) -> Result<(Move, Vec<Line>), EngineError> {
         self.send(&format!("{}\n{}\n", position_command(game), go_command(game.position(), candidates, limits)))?;
-        let started = Instant::now();
+        let mut wait = Stopwatch::start();
         let allowed = limits.time.or(limits.clock.map(|clock| clock.remaining)).unwrap_or_default();
         let mut overdue = if limits.infinite { Duration::MAX } else { allowed.saturating_add(self.setup.patience) };
         let (mut lines, mut told_to_stop) = (BTreeMap::new(), false);
-        while started.elapsed() < overdue {
+        while wait.elapsed() < overdue {
             if !told_to_stop && limits.is_stopped() {
                 self.send("stop\n")?;
-                (told_to_stop, overdue) = (true, overdue.min(started.elapsed() + self.setup.patience));
+                (told_to_stop, overdue) = (true, overdue.min(wait.elapsed() + self.setup.patience));
             }
             let Some(text) = self.receive()? else { continue };
             let mut words = text.split_whitespace();
             match words.next() {
                 Some("info") => {
-                    if let Some((rank, line)) = parse_info(game.position(), words, started.elapsed()) {
+                    if let Some((rank, line)) = parse_info(game.position(), words, wait.elapsed()) {
                         if rank == 1 {
                             report(&line);
                         }
@@ -89,8 +108,8 @@ impl Engine {
     /// Sends a command and passes on what comes before its `answer`.
     fn ask(&mut self, command: &str, answer: &'static str, mut hear: impl FnMut(&str)) -> Result<(), EngineError> {
         self.send(command)?;
-        let started = Instant::now();
-        while started.elapsed() < self.setup.patience.max(STARTUP) {
+        let mut wait = Stopwatch::start();
+        while wait.elapsed() < self.setup.patience.max(STARTUP) {
             match self.receive()? {
                 Some(line) if line == answer => return Ok(()),
                 Some(line) => hear(&line),

@@ -28,6 +28,9 @@ pub(crate) enum EngineError {
     Hung(&'static str),
     #[error("the engine played the illegal move {0:?}")]
     IllegalMove(String),
+    /// Not an engine, but the one other thing that can fail in a game: a book is read in place.
+    #[error(transparent)]
+    Book(#[from] crate::table::TableError),
 }
 
 /// How to start an engine.

@@ -15,15 +15,17 @@ use super::{
     rows::{ALWAYS, Kind},
 };
 use crate::{
-    engine::{EngineSetup, Lease, Limits, MoveFilter, Searcher, Techniques, evaluate, find_program, piece_count},
+    engine::{
+        EngineSetup, Evaluation, Lease, Limits, MoveFilter, PieceCount, Searcher, Techniques, Weights, find_program,
+    },
     players::{
-        Entrant, Loaded, Player, Turn,
+        Entrant, Loaded, Player,
         blind::{Adviser, Blind, Blindfolded, Caution},
-        book,
+        book::Bookish,
         digits::Digits,
         fate::{FatePlayer, Terms},
         outside::{Diluted, Outside, Worstfish},
-        searching::{self, Budget, Searching},
+        searching::{Budget, Mental, Searching},
         seat::Maker,
         simple::Equalizer,
         spec::Spec,
@@ -73,9 +75,14 @@ impl<'a> Builder<'a> {
                 let terms = Arc::new(Terms::new(taste, &self.uses(library.fates()?)));
                 maker(move |start| FatePlayer::new(&terms, pick, start))
             }
-            Kind::Book => with(self.uses(library.book()?), book::most_played),
-            Kind::WeightedBook => with(self.uses(library.book()?), book::weighted),
-            Kind::Mental => with(self.uses(library.mental()?), searching::mental),
+            Kind::Book { weighted } => {
+                let openings = self.uses(library.book()?);
+                maker(move |_| Bookish { openings: Arc::clone(&openings), weighted })
+            }
+            Kind::Mental => {
+                let net = self.uses(library.mental()?);
+                maker(move |_| Mental(Arc::clone(&net)))
+            }
             Kind::Skill(level) => {
                 let engine = self.stockfish(&[("Skill Level", &level.to_string())])?;
                 self.outside(engine, &Limits::default())?
@@ -90,13 +97,14 @@ impl<'a> Builder<'a> {
             }
             Kind::Minimax => {
                 let fixed = self.limits_or(Limits::depth(MINIMAX_DEPTH))?;
-                self.searching(Techniques::default(), piece_count, fixed, None)?
+                self.searching(Techniques::default(), Arc::new(PieceCount), fixed, None)?
             }
             Kind::AlphaBeta | Kind::TreeFilter => {
                 let tree = matches!(kind, Kind::TreeFilter).then(|| library.tree()).transpose()?;
                 let filter = tree.map(|tree| self.uses(tree) as Arc<dyn MoveFilter>);
                 let fixed = self.option(Spec::limits)?;
-                self.searching(Techniques::ALL, evaluate, fixed, filter)?
+                let weights = self.uses(library.weights()?);
+                self.searching(Techniques::ALL, weights, fixed, filter)?
             }
             Kind::Blind(caution) => self.blind(caution)?,
         };
@@ -112,7 +120,7 @@ impl<'a> Builder<'a> {
     fn searching(
         &mut self,
         usual: Techniques,
-        evaluate: fn(&Chess) -> i32,
+        evaluation: Arc<dyn Evaluation>,
         fixed: Limits,
         filter: Option<Arc<dyn MoveFilter>>,
     ) -> Result<Maker, RosterError> {
@@ -122,7 +130,8 @@ impl<'a> Builder<'a> {
         let book = has_book.then(|| self.roster.library.book()).transpose()?.map(|book| self.uses(book));
         let budget = Budget { fixed, usual: Limits::nodes(OWN_NODES) };
         Ok(maker(move |_| Searching {
-            searcher: Searcher::new(techniques, evaluate, megabytes.unwrap_or(16)).filtered(filter.clone()),
+            searcher: Searcher::new(techniques, Arc::clone(&evaluation), megabytes.unwrap_or(16))
+                .filtered(filter.clone()),
             budget: budget.clone(),
             book: book.clone(),
         }))
@@ -132,11 +141,12 @@ impl<'a> Builder<'a> {
         let net = self.uses(self.roster.library.blind()?);
         let limits = self.limits_or(Limits::nodes(OUTSIDE_NODES))?;
         let engine = self.roster.stockfish.is_some().then(|| self.stockfish(&[])).transpose()?;
+        let weights: Arc<dyn Evaluation> = self.uses::<Weights>(self.roster.library.weights()?);
         if engine.is_none() {
             self.notes.push("Stockfish was not found: the blind players ask alphabeta for their moves".to_owned());
         }
         Ok(maker(move |_| {
-            let own = || Adviser::Own(Box::new(Searcher::new(Techniques::ALL, evaluate, 1)));
+            let own = || Adviser::Own(Box::new(Searcher::new(Techniques::ALL, Arc::clone(&weights), 1)));
             let adviser = engine.as_ref().map_or_else(own, |engine| Adviser::Outside(engine()));
             Blindfolded(Blind { net: Arc::clone(&net), caution, adviser, limits: limits.clone() })
         }))
@@ -181,7 +191,9 @@ impl<'a> Builder<'a> {
     /// Applies the options that every player has.
     fn finish(mut self, usual_name: String, make: Maker) -> Result<Entrant, RosterError> {
         let random = self.option(|spec| spec.value("random", "from 0 to 1", |share| (0.0..=1.0).contains(share)))?;
-        let fits = |name: &String| (1..=100).contains(&name.len()) && name.trim() == name && name != "?";
+        let fits = |name: &String| {
+            (1..=100).contains(&name.len()) && name.trim() == name && !["?", "NN", "Anonymous"].contains(&name.as_str())
+        };
         let name = self.option(|spec| spec.value("name", "1 to 100 bytes of text", fits))?;
         self.option(|spec| spec.finish())?;
         Ok(Entrant {
@@ -196,14 +208,6 @@ impl<'a> Builder<'a> {
 
 fn maker<P: Player + 'static>(make: impl Fn(&Chess) -> P + Send + Sync + 'static) -> Maker {
     Arc::new(move |start| Box::new(make(start)))
-}
-
-/// A player that is a function of a table.
-fn with<T: Send + Sync + 'static>(table: Arc<T>, choose: fn(&T, &mut Turn) -> shakmaty::Move) -> Maker {
-    maker(move |_| {
-        let table = Arc::clone(&table);
-        move |turn: &mut Turn| choose(&table, turn)
-    })
 }
 
 fn diluted(make: Maker, random: f64) -> Maker {

@@ -16,8 +16,9 @@ pub(super) enum Kind {
     Equalizer,
     Digits(Constant, Reading),
     Fate(Taste, Pick),
-    Book,
-    WeightedBook,
+    Book {
+        weighted: bool,
+    },
     /// Stockfish at a skill level, for as long as it is allowed.
     Skill(u8),
     /// Stockfish on a node budget, with a random move this many times in 65536.
@@ -69,8 +70,8 @@ const FIXED: &[(&str, Kind, &str)] = &[
     ("dangerous:2019", Fate(Taste::Dangerous, Pick::As2019), "The paper's dangerous, likewise"),
     ("popular:2019", Fate(Taste::Popular, Pick::As2019), "The paper's popular, likewise"),
     ("rare:2019", Fate(Taste::Rare, Pick::As2019), "The paper's rare, likewise"),
-    ("book", Kind::Book, "The most played move; at random once out of book"),
-    ("book:weighted", Kind::WeightedBook, "A book move, as often as people play it"),
+    ("book", Kind::Book { weighted: false }, "The most played move; at random once out of book"),
+    ("book:weighted", Kind::Book { weighted: true }, "A book move, as often as people play it"),
     ("minimax", Kind::Minimax, "Looks three plies ahead and counts pieces"),
     ("alphabeta", Kind::AlphaBeta, "A classical engine with an opening book"),
     ("blind_yolo", Blind(Caution::Yolo), "Sees only which squares are occupied, and guesses the rest"),
@@ -117,7 +118,7 @@ impl Kind {
     pub(super) fn family(self) -> &'static str {
         match self {
             Simple(_) | Self::Equalizer | Digits(..) => "simple",
-            Fate(..) | Self::Book | Self::WeightedBook => "tables",
+            Fate(..) | Self::Book { .. } => "tables",
             Skill(_) | Self::Stockfish { .. } | Self::Worstfish => "outside",
             Self::Minimax | Self::AlphaBeta => "searching",
             Self::TreeFilter | Blind(_) | Self::Mental => "learned",
@@ -128,9 +129,9 @@ impl Kind {
         match self {
             Simple(_) | Self::Equalizer | Digits(..) | Self::Minimax => "nothing",
             Fate(..) => "fates",
-            Self::Book | Self::WeightedBook | Self::AlphaBeta => "book",
+            Self::Book { .. } => "book",
             Skill(_) | Self::Stockfish { .. } | Self::Worstfish => "Stockfish",
-            Self::TreeFilter => "model, book",
+            Self::AlphaBeta | Self::TreeFilter => "model, book",
             Blind(_) | Self::Mental => "model",
         }
     }

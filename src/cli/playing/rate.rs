@@ -1,0 +1,68 @@
+//! `chessland rate`.
+
+use std::path::PathBuf;
+
+use anyhow::bail;
+
+use super::standings::Standings;
+use crate::{
+    arena::{Ratings, Repeats, Scorebook, write_tables},
+    cli::{scanning::ScanArgs, term},
+    draw::{count_of, grouped},
+    table::{Outputs, Run},
+};
+
+const EXAMPLES: &str = "\
+Examples:
+  chessland rate out/tournament.pgn --anchor random_move=439
+  chessland rate club.pgn --min-games 20 --anchor 'Doe, Jane=1800'
+  chessland rate archive.pgn.zst --speed blitz --format csv > blitz.csv";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(in crate::cli) struct Args {
+    #[command(flatten)]
+    standings: Standings,
+    /// Show only the players with this many games. All are rated
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    min_games: u64,
+    /// How many players the table shows. JSON and CSV show all
+    #[arg(long, value_name = "N", default_value_t = 100)]
+    top: usize,
+    /// Count a game as evidence even if the same players have played it before, move for move
+    #[arg(long)]
+    count_repeats: bool,
+    /// Also write the tables and the picture that a tournament would
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    scan: ScanArgs,
+}
+
+impl Args {
+    pub(super) fn run(self) -> anyhow::Result<()> {
+        let outputs = self.out.as_deref().map(Outputs::new).transpose()?;
+        let repeats = if self.count_repeats { Repeats::CountAll } else { Repeats::CountOnce };
+        let (scorebook, summary) = self.scan.collect(|| Scorebook::new(repeats))?;
+        term::note(&format!(
+            "{} counted of {} read",
+            count_of(summary.games.counted, "game"),
+            grouped(summary.games.read)
+        ));
+        if scorebook.anonymous > 0 {
+            term::warn(&format!("{} left out for want of a player's name", count_of(scorebook.anonymous, "game")));
+        }
+        let results = scorebook.finish();
+        if results.names.is_empty() {
+            bail!("there is no game to rate");
+        }
+        let anchor = self.standings.anchor(results.names.iter().map(String::as_str))?;
+        let ratings = Ratings::of(&results, anchor.as_ref());
+        if let Some(mut outputs) = outputs {
+            let run = Run { inputs: summary.inputs, filters: self.scan.scan()?.filter.flags().to_vec(), ..Run::new() };
+            write_tables(&results, &ratings, &run, &mut outputs)?;
+            outputs.commit()?;
+        }
+        self.standings.print(&results, &ratings, self.min_games, self.top)
+    }
+}
