@@ -31,7 +31,7 @@ fn main() {
     savings(7, 2);
 
     let solved = (1..=40).map(|depth| search(&format!("alphabeta,book=off,depth={depth}"), FINE_70));
-    let wins_a_pawn = |score: &str| score.parse().is_ok_and(|pawns: f64| pawns > 2.0);
+    let wins_a_pawn = |score: &str| score.parse().is_ok_and(|pawns: f64| pawns > 3.0);
     match solved.into_iter().find(|found| found.best == "Kb1" && wins_a_pawn(&found.score)) {
         Some(found) => {
             println!("\nFine 70: Kb1 ({}) at depth {} in {:.1} ms", found.score, found.depth, 1e3 * found.seconds)

@@ -64,7 +64,7 @@ fn it_counts_the_moves_to_mate_for_either_side() {
 fn it_solves_fine_70() {
     let (best, score) = first_move(&game("8/k7/3p4/p2P1p2/P2P1P2/8/8/K7 w - - 0 1"), &Limits::nodes(1_000_000));
     assert_eq!(best, "Kb1");
-    assert!(score.pawns() > 2.0, "{score}");
+    assert!(score.pawns() > 3.0, "{score}");
 }
 
 #[test]
