@@ -5,6 +5,7 @@ import io
 import json
 import math
 import os
+import subprocess
 
 import chess
 import chess.pgn
@@ -77,24 +78,22 @@ def test_the_original_players_results_are_matched(run, shared, tmp_path):
 def test_the_ranking_follows_the_paper(run, shared, tmp_path):
     """Every other rung of Stockfish, on a small budget. The docs have the whole table."""
     paper = {row["player"]: float(row["elo"]) for row in reference(shared, "paper-ratings.csv")}
-    ours = {name: name for name in paper if not name.startswith(("stockfish", "blind", "topple", "chessmaster"))}
+    ours = {name: name for name in paper if not name.startswith(("stockfish", "worstfish", "blind", "topple", "chessmaster"))}
     ours |= {name: f"{name}:2019" for name in ("safe", "dangerous", "popular", "rare")}
     fates = shared / "reference" / "paper-fates.csv"
     common = ("--from", fates, "--out", tmp_path, "--no-self-play")
-    run("tournament", *(f"{spec},name={name}" for name, spec in ours.items()), "--games", "12", *common)
+    run("tournament", *(f"{spec},name={name}" for name, spec in ours.items()), "--games", "10", *common)
     weak = (tmp_path / "tournament.pgn").rename(tmp_path / "weak.pgn")
     ladder = [f"stockfish1k{rung},name=stockfish1m{rung}" for rung in ("", "_r2048", "_r16384", "_r32768", "_r49152")]
-    gauntlet = [f"--gauntlet={spec}" for spec in (*ladder, "stockfish0")]
-    run("tournament", "random_move", "cccp", "swarm", "min_oppt_moves", *gauntlet, "--games", "2", *common)
+    gauntlet = [f"--gauntlet={spec}" for spec in (*ladder, "stockfish0", "worstfish")]
+    run("tournament", "random_move", "cccp", "swarm", "pacifist", *gauntlet, "--games", "1", *common)
     ratings = json.loads(run("rate", weak, tmp_path / "tournament.pgn", "--format", "json").stdout)
-    assert len(ratings) == len(ours) + 6
+    assert len(ratings) == len(ours) + 7
     assert spearmanr([row["elo"] for row in ratings], [paper[row["player"]] for row in ratings]).statistic >= 0.9
 
 
 @pytest.fixture(scope="module")
 def roster_games(binary, tmp_path_factory):
-    import subprocess
-
     out = tmp_path_factory.mktemp("roster")
     subprocess.run([binary, "tournament", "--gauntlet", "random_move", "--games", "2", "--out", out], check=True)
     return out

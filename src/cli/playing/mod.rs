@@ -26,7 +26,7 @@ use crate::{
     engine::LiveGame,
     learn::Measurement,
     players::{Entrant, Library, Roster, RosterError},
-    replay::parse_line,
+    replay::Line,
     scan::{Collector, Scan},
 };
 
@@ -107,7 +107,7 @@ fn entrants(roster: &Roster, specs: &[String]) -> anyhow::Result<Vec<Entrant>> {
 
 /// A FEN, or moves from the start. No words are the start itself.
 fn game_of(words: &[String]) -> Result<LiveGame, Misuse> {
-    let line = parse_line(&words.join(" ")).map_err(Misuse)?;
+    let line = Line::parse(&words.join(" ")).map_err(Misuse)?;
     let mut game = LiveGame::new(line.start);
     line.moves.into_iter().for_each(|played| game.play(played));
     Ok(game)

@@ -19,6 +19,7 @@ use crate::{
     draw::grouped,
     engine::{Limits, LiveGame, parse_move},
     players::{Mind, Opponent},
+    replay::Line,
 };
 
 const EXAMPLES: &str = "\
@@ -85,14 +86,8 @@ impl Args {
             };
             writeln!(out, "\n{verdict} by {}.", ending.name())?;
         }
-        let mut position = game.start().clone();
-        for (ply, &played) in game.moves().iter().enumerate() {
-            if ply == 0 || position.turn().is_white() {
-                write!(out, "{} ", number(&position))?;
-            }
-            write!(out, "{} ", SanPlus::from_move_and_play_unchecked(&mut position, played))?;
-        }
-        Ok(writeln!(out, "{result}")?)
+        let movetext = Line { start: game.start().clone(), moves: game.moves().to_vec() }.movetext();
+        Ok(writeln!(out, "{}", format!("{movetext} {result}").trim_start())?)
     }
 
     fn print_mind(&self, out: &mut impl Write, position: &Chess, mind: &Mind, you: Color) -> io::Result<()> {

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::{print_columns, row};
 use crate::{
     arena::{Anchor, Ratings, Results},
-    cli::{Misuse, term},
+    cli::{Misuse, term, viewing::csv_text},
     draw::{count_of, grouped},
 };
 
@@ -55,6 +55,9 @@ impl Standings {
         print_caveats(results, ratings);
         let mut shown = ratings.players.clone();
         shown.retain(|rating| rating.wins + rating.draws + rating.losses >= min_games);
+        if matches!(self.format, Format::Csv) {
+            shown.iter_mut().for_each(|rating| rating.player = csv_text(&term::plain(&rating.player)));
+        }
         let mut out = io::stdout().lock();
         if self.format.print_data(&mut out, &shown)? {
             return Ok(());

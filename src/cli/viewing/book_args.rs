@@ -68,6 +68,6 @@ pub(super) fn pointer(game: ExampleGame) -> Example {
 }
 
 /// Text that a spreadsheet will not run as a formula.
-pub(super) fn csv_text(text: &str) -> String {
+pub(in crate::cli) fn csv_text(text: &str) -> String {
     if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{text}") } else { text.to_owned() }
 }

@@ -117,9 +117,10 @@ fn rate_counts_bare_results_and_warns_of_pools_and_nameless_games() {
     };
     let games = game("a", "b", "1-0").repeat(300)
         + &game("a", "b", "0-1").repeat(100)
-        + &game("c", "d", "1-0")
+        + &game("=c", "d", "1-0")
         + &game("?", "a", "1-0");
     let (ratings, notes) = succeeds("rate - --anchor b=1500 --format csv", &games);
     assert!(ratings.lines().nth(1).unwrap().starts_with("a,1690."), "{ratings}");
+    assert!(ratings.contains("\n'=c,"), "{ratings}");
     assert!(notes.contains("2 pools") && notes.contains("1 game left out"), "{notes}");
 }
