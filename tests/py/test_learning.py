@@ -62,7 +62,9 @@ def test_mentals_sum_follows_from_its_file(run, moves):
         ("mental", "lichess-evals", "200000", "mental.safetensors", "mental"),
     ],
 )
-def test_training_is_seeded_ignores_duplicates_and_makes_a_player(run, shared, tmp_path, model, archive, examples, file, player):
+def test_training_is_seeded_ignores_duplicates_and_makes_a_player(
+    run, shared, tmp_path, model, archive, examples, file, player
+):
     games = shared / "games" / f"{archive}.pgn.zst"
     (tmp_path / "copy.pgn.zst").write_bytes(games.read_bytes())
     once = run("train", model, games, "--examples", examples, "--threads", "1", "--out", tmp_path / "once")

@@ -78,7 +78,11 @@ def test_the_original_players_results_are_matched(run, shared, tmp_path):
 def test_the_ranking_follows_the_paper(run, shared, tmp_path):
     """Every other rung of Stockfish, on a small budget. The docs have the whole table."""
     paper = {row["player"]: float(row["elo"]) for row in reference(shared, "paper-ratings.csv")}
-    ours = {name: name for name in paper if not name.startswith(("stockfish", "worstfish", "blind", "topple", "chessmaster"))}
+    ours = {
+        name: name
+        for name in paper
+        if not name.startswith(("stockfish", "worstfish", "blind", "topple", "chessmaster"))
+    }
     ours |= {name: f"{name}:2019" for name in ("safe", "dangerous", "popular", "rare")}
     fates = shared / "reference" / "paper-fates.csv"
     common = ("--from", fates, "--out", tmp_path, "--no-self-play")

@@ -21,7 +21,7 @@ use crate::{
 const EXAMPLES: &str = "\
 Examples:
   chessland unblind e4 c5 Nf3 d6 d4 cxd4 Nxd4
-  chessland unblind '6k1/5ppp/8/8/8/8/5PPP/3R2K1 w'
+  chessland unblind '6k1/5ppp/8/8/8/8/5PPP/3R2K1 w - -'
   chessland unblind 0xffff00001000efff --kings
   chessland unblind --measure games.pgn";
 

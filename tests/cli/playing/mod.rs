@@ -48,7 +48,7 @@ fn perft_matches_the_published_counts() {
         assert!(counts.ends_with(&format!("Nodes searched: {paths}\n")), "{fen}: {counts}");
     }
     assert!(succeeds("perft 3", "").0.contains("e2e4: 600\n"));
-    fails(&Dir::new(), "perft 2 8/8/8/8/8/8/8/K7 w", 2, "king");
+    fails(&Dir::new(), "perft 2 8/8/8/8/8/8/8/K7 w - -", 2, "king");
 }
 
 #[test]
@@ -110,7 +110,7 @@ fn play_shows_scores_takes_back_and_ends() {
     ] {
         assert!(game.contains(shown), "{shown}: {game}");
     }
-    assert!(game.ends_with("1. e4 a5 2. Bc4 b5 3. Qh5 a4 4. Qxf7# 1-0\n"), "{game}");
+    assert!(game.ends_with("1. e4 a5 2. Bc4 a4 3. Qh5 a3 4. Qxf7# 1-0\n"), "{game}");
 }
 
 #[test]
