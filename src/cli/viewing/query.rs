@@ -5,7 +5,8 @@ use std::{
     path::Path,
 };
 
-use anyhow::{anyhow, bail};
+use anyhow::anyhow;
+use rayon::prelude::*;
 use serde::Serialize;
 use shakmaty::{Chess, File, Position, Rank, Square, san::SanPlus, uci::UciMove};
 
@@ -28,6 +29,9 @@ use crate::{
 /// Far above the longest game on one line.
 const MAX_LINE: u64 = 1 << 20;
 
+/// The most lines that are answered together, on all cores.
+const BATCH: usize = 4096;
+
 const EXAMPLES: &str = "\
 Examples:
   chessland query                                      the starting position
@@ -46,6 +50,9 @@ pub(in crate::cli) struct Args {
     /// JSON has a line for each position or game
     #[arg(long, value_enum, default_value = "table")]
     format: Format,
+    /// Look up example games and opening names for JSON or CSV from standard input too, which is slower
+    #[arg(long)]
+    examples: bool,
     #[command(flatten)]
     book: BookArgs,
 }
@@ -77,13 +84,17 @@ impl Args {
         let book = Book::open(&self.book.from)?;
         let explorer = self.book.explorer(&book)?;
         let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
-        let mut printer = Printer { explorer: &explorer, format: self.format, paint: Paint::detect(), count: 0 };
+        let with_examples = self.examples || self.format == Format::Table;
+        let printer = Printer { explorer: &explorer, format: self.format, paint: Paint::detect(), with_examples };
         match &self.words[..] {
             [dash] if dash == "-" => _ = printer.print_all(&mut out)?,
             // With nothing piped in, as under cron, the question is still about the start.
             [] if !io::stdin().is_terminal() && printer.print_all(&mut out)? => {}
             [first, ..] if names_a_file(first) => return departures::run(&explorer, &self.words, self.format),
-            words => printer.print(&Line::parse(&words.join(" ")).map_err(Misuse)?, &mut out)?,
+            words => {
+                let line = Line::parse(&words.join(" ")).map_err(Misuse)?;
+                Printer { with_examples: true, ..printer }.print(&line, true, &mut out)?;
+            }
         }
         Ok(out.flush()?)
     }
@@ -95,42 +106,67 @@ fn names_a_file(word: &str) -> bool {
     Line::parse(word).is_err() && (looks_so || Path::new(word).exists())
 }
 
+fn read_line(bytes: &[u8]) -> Result<Line, String> {
+    let text = String::from_utf8_lossy(bytes);
+    let text = text.trim_start_matches('\u{feff}').trim();
+    if bytes.len() as u64 == MAX_LINE || text.contains(['\r', '\0']) {
+        Err("this is not a line of UTF-8 text of under 1 MiB".to_owned())
+    } else if text.starts_with('[') {
+        Err("this is PGN: give its file as the argument, or /dev/stdin".to_owned())
+    } else {
+        Line::parse(text)
+    }
+}
+
 struct Printer<'a> {
     explorer: &'a Explorer<'a>,
     format: Format,
     paint: Paint,
-    count: u64,
+    with_examples: bool,
 }
 
 impl Printer<'_> {
     /// Answers each line of standard input, and returns whether there was any.
-    fn print_all(&mut self, out: &mut impl Write) -> anyhow::Result<bool> {
-        let (mut input, mut bytes) = (BufReader::with_capacity(1 << 16, io::stdin().lock()), Vec::new());
-        for number in 1u64.. {
-            // A program that asks one question at a time waits for each answer.
-            if !input.buffer().contains(&b'\n') {
-                out.flush()?;
+    fn print_all(&self, out: &mut impl Write) -> anyhow::Result<bool> {
+        let (mut input, mut read, mut asked) = (BufReader::with_capacity(1 << 20, io::stdin().lock()), 0, 0);
+        let mut is_over = false;
+        while !is_over {
+            // Only what has arrived, since a program that asks one question at a time waits for each answer.
+            let mut questions = Vec::new();
+            while !is_over && (questions.is_empty() || (questions.len() < BATCH && input.buffer().contains(&b'\n'))) {
+                let mut bytes = Vec::new();
+                is_over = input.by_ref().take(MAX_LINE).read_until(b'\n', &mut bytes)? == 0;
+                read += 1;
+                let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).trim_ascii();
+                if !text.is_empty() && !text.starts_with(b"#") {
+                    questions.push((read, asked == 0, bytes));
+                    asked += 1;
+                }
             }
-            bytes.clear();
-            if input.by_ref().take(MAX_LINE).read_until(b'\n', &mut bytes)? == 0 {
-                break;
+            let answer_some = |questions: &[(u64, bool, Vec<u8>)]| {
+                let mut text = Vec::new();
+                let outcome = questions.iter().try_for_each(|(number, is_first, bytes)| {
+                    let line = read_line(bytes).map_err(|cause| anyhow!("standard input, line {number}: {cause}"))?;
+                    self.print(&line, *is_first, &mut text)
+                });
+                (text, outcome)
+            };
+            for (text, outcome) in questions.par_chunks(64).map(answer_some).collect::<Vec<_>>() {
+                out.write_all(&text)?;
+                outcome?;
             }
-            let text = String::from_utf8_lossy(&bytes);
-            let text = text.trim_start_matches('\u{feff}').trim();
-            let problem = |problem: &str| anyhow!("standard input, line {number}: {problem}");
-            if bytes.len() as u64 == MAX_LINE || text.contains(['\r', '\0']) {
-                bail!(problem("this is not a line of UTF-8 text of under 1 MiB"));
-            } else if text.starts_with('[') {
-                bail!(problem("this is PGN: give its file as the argument, or /dev/stdin"));
-            } else if !text.is_empty() && !text.starts_with('#') {
-                self.print(&Line::parse(text).map_err(|cause| problem(&cause))?, out)?;
-            }
+            out.flush()?;
         }
-        Ok(self.count > 0)
+        Ok(asked > 0)
     }
 
-    fn print(&mut self, line: &Line, out: &mut impl Write) -> anyhow::Result<()> {
-        let described = self.explorer.describe(line)?;
+    fn print(&self, line: &Line, is_first: bool, out: &mut impl Write) -> anyhow::Result<()> {
+        let described = if self.with_examples {
+            self.explorer.describe(line)?
+        } else {
+            let position = line.end();
+            Described { answer: self.explorer.answer(&position)?, position, examples: Vec::new(), opening: None }
+        };
         let position = described.position.clone();
         let report = Report::new(described);
         match self.format {
@@ -138,13 +174,12 @@ impl Printer<'_> {
                 serde_json::to_writer(&mut *out, &report).map_err(io::Error::from)?;
                 out.write_all(b"\n")?;
             }
-            Format::Csv => out.write_all(&csv(&report, self.count == 0)?)?,
+            Format::Csv => out.write_all(&csv(&report, is_first)?)?,
             Format::Table => {
-                let gap = if self.count > 0 { "\n" } else { "" };
+                let gap = if is_first { "" } else { "\n" };
                 writeln!(out, "{gap}{}", self.table(&report, line, &position).join("\n"))?;
             }
         }
-        self.count += 1;
         Ok(())
     }
 
@@ -194,12 +229,13 @@ impl Printer<'_> {
 
 impl Report {
     fn new(Described { position, answer, examples, opening }: Described) -> Self {
-        let moves = answer.moves.iter().zip(examples).map(|(next, example)| MoveReport {
+        let mut examples = examples.into_iter();
+        let moves = answer.moves.iter().map(|next| MoveReport {
             uci: UciMove::from_standard(next.played).to_string(),
             san: SanPlus::from_move(position.clone(), next.played).to_string(),
             results: next.results,
             mean_rating: next.mean_rating,
-            example: example.map(pointer),
+            example: examples.next().flatten().map(pointer),
         });
         let (key, fen) = (format!("{:016x}", key_of(&position)), fen_of(&position));
         Self { key, fen, in_book: answer.in_book, total: answer.total, opening, moves: moves.collect() }

@@ -56,6 +56,18 @@ fn a_program_can_ask_one_question_at_a_time() {
 }
 
 #[test]
+fn a_batch_keeps_its_order_and_has_examples_on_request() {
+    let dir = after("book");
+    let ask = |command: &str| dir.run_with(&words(command), "e4\nd4\ne4 d5\n".repeat(2000).as_bytes()).stdout;
+    let singles =
+        ["query e4", "query d4", "query e4 d5"].map(|query| dir.ok(&words(&format!("{query} --format json"))));
+    assert!(ask("query - --format json --examples") == singles.concat().repeat(2000));
+    let table = ask("query --format csv");
+    assert_eq!((table.matches("key,fen").count(), table.lines().count()), (1, 1 + 4 * 2000));
+    assert!(!table.contains("example.org"));
+}
+
+#[test]
 fn mistakes_are_named() {
     let dir = after("book");
     assert!(dir.fails(&words("query e4 e4"), 2).contains("1... e4 is not a legal move"));
