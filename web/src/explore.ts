@@ -156,7 +156,7 @@ export class Explorer implements View {
       return [heading, el('p.lead', {}, why)];
     }
     const ended = games - book.moves.reduce((sum, move) => sum + total(move), 0);
-    const head = ['Move', 'Games', '', 'White / draw / Black', 'Rating', 'First'].map(name => el('th', {}, name));
+    const head = ['Move', 'Games', '', 'White / draw / Black', 'Rating', 'Example'].map(name => el('th', {}, name));
     const rows = book.moves.map(move => this.row(move, games));
     return [
       heading,
