@@ -1,6 +1,6 @@
 //! p(Champion): the share of time that each player holds a trophy which passes to each game's winner.
 //!
-//! The holder plays one of its opponents, chosen uniformly, and a draw is a coin toss.
+//! Every pair that has met plays equally often, and a draw is a coin toss.
 
 use super::pool::Pool;
 
@@ -30,5 +30,8 @@ pub(super) fn shares(pool: &Pool) -> Vec<f64> {
             break;
         }
     }
-    shares
+    // Above, each holder plays at every step, which settles fastest. One with fewer opponents really waits longer.
+    shares.iter_mut().zip(&opponents).for_each(|(share, opponents)| *share /= opponents.max(1.0));
+    let total: f64 = shares.iter().sum();
+    shares.into_iter().map(|share| share / total).collect()
 }

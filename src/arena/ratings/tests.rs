@@ -112,6 +112,12 @@ fn the_trophy_follows_wins_and_coin_tosses() {
 }
 
 #[test]
+fn running_a_gauntlet_wins_no_trophy() {
+    let ratings = rate(&results(&[("hub", "a", [0, 1, 0]), ("hub", "b", [0, 1, 0]), ("hub", "c", [0, 1, 0])]), "hub");
+    assert!(ratings.players.iter().all(|rating| (rating.p_champion - 0.25).abs() < 1e-9));
+}
+
+#[test]
 fn a_player_lies_between_two_dilutions() {
     let pairs =
         [("stockfish1m", "a", [9, 0, 1]), ("a", "stockfish1m_r512", [9, 0, 1]), ("stockfish5", "a", [1, 0, 99])];
