@@ -1,6 +1,30 @@
-//! Replays whole chess archives.
+//! Replays whole chess archives, and follows each of the 32 pieces to its fate.
+//!
+//! A statistic is a [`Collector`]. A [`Scan`] runs one over any [`Input`] on all cores, and shows it each legal,
+//! finished [`Game`] that passes the [`Filter`].
+//!
+//! ```
+//! use chessland::{Collector, Game, Input, PieceId, Scan};
+//!
+//! struct Survivals(PieceId, u64);
+//!
+//! impl Collector for Survivals {
+//!     fn add(&mut self, game: &Game<'_>) {
+//!         self.1 += u64::from(!game.fates()[self.0.index()].died());
+//!     }
+//!
+//!     fn merge(&mut self, other: Self) {
+//!         self.1 += other.1;
+//!     }
+//! }
+//!
+//! let pawn: PieceId = "h2".parse()?;
+//! let (survivals, summary) = Scan::new([Input::demo()]).run(|| Survivals(pawn, 0))?;
+//! assert!(0 < survivals.1 && survivals.1 < summary.games.counted);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
-#![allow(dead_code)]
+#![warn(missing_docs)]
 
 mod archive;
 mod book;

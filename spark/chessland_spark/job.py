@@ -43,7 +43,9 @@ def parse(argv: list[str]) -> argparse.Namespace:
 
 def plan(args: argparse.Namespace, chessland: str, cores: int) -> Shards:
     inputs = [path.absolute() for path in args.inputs]
-    files = [file for path in inputs for file in (sorted(path.rglob("*")) if path.is_dir() else [path]) if file.is_file()]
+    files = [
+        file for path in inputs for file in (sorted(path.rglob("*")) if path.is_dir() else [path]) if file.is_file()
+    ]
     stats = [(file.stat().st_size, file.stat().st_mtime_ns) for file in files]
     count = args.shards or max(cores, math.ceil(sum(size for size, _ in stats) / BYTES_PER_SHARD))
 
@@ -71,7 +73,13 @@ def main(argv: list[str]) -> int:
     sys.stderr.writelines(spark.sparkContext.parallelize(indices, shards.count).map(shards.run).collect())
     folders = [shards.folder(index) for index in indices]
     # An input that the user names twice is counted twice, as on one machine.
-    merge = [chessland, "merge", *(folder.name for folder in folders), "--allow-repeats", f"--out={args.out.absolute()}"]
+    merge = [
+        chessland,
+        "merge",
+        *(folder.name for folder in folders),
+        "--allow-repeats",
+        f"--out={args.out.absolute()}",
+    ]
     if args.only == "fates":
         spark.stop()
         code = subprocess.run(merge, cwd=shards.work, check=False).returncode

@@ -32,7 +32,9 @@ def read_books(tasks: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
             for rows in map(book.get_batch, range(book.num_record_batches)):
                 columns = {"key": flip(rows["key"], pa.int64())}
                 for name in rows.schema.names[1:]:
-                    columns[name] = rows[name].cast(pa.string() if pa.types.is_dictionary(rows[name].type) else pa.int64())
+                    columns[name] = rows[name].cast(
+                        pa.string() if pa.types.is_dictionary(rows[name].type) else pa.int64()
+                    )
                 columns["example"] = pc.add(columns["example"], task["games_before"])
                 yield pa.record_batch(columns)
 
@@ -43,7 +45,11 @@ def shuffle(spark: SparkSession, folders: list[Path], min_games: int, partitions
     games_before = itertools.accumulate((summary["games"]["read"] for summary in summaries), initial=0)
     tasks = [(str(folder / "book.arrow"), games) for folder, games in zip(folders, games_before, strict=False)]
     labels = ["move", *summaries[0]["run"]["by"]]
-    columns = ["`key` long", *(f"`{name}` string" for name in labels), *(f"`{name}` long" for name in [*SUMS, "example"])]
+    columns = [
+        "`key` long",
+        *(f"`{name}` string" for name in labels),
+        *(f"`{name}` long" for name in [*SUMS, "example"]),
+    ]
 
     books = spark.createDataFrame(spark.sparkContext.parallelize(tasks, len(tasks)), "path string, games_before long")
     rows = (
@@ -63,7 +69,9 @@ def shuffle(spark: SparkSession, folders: list[Path], min_games: int, partitions
 def stream(folder: Path, pruned: dict[int, int], pipe: IO[bytes]) -> None:
     """Sends the rows that `shuffle` wrote to `chessland merge --book-rows`."""
     files = sorted(folder.glob("part-*.parquet"), key=lambda path: int(path.name.split("-")[1]))
-    fields = [(field.name, pa.string() if field.type == pa.string() else pa.uint64()) for field in pq.read_schema(files[0])]
+    fields = [
+        (field.name, pa.string() if field.type == pa.string() else pa.uint64()) for field in pq.read_schema(files[0])
+    ]
     schema = pa.schema(fields, {"chessland.pruned": json.dumps(pruned)})
     with pa.ipc.new_stream(pipe, schema) as writer:
         for rows in itertools.chain.from_iterable(pq.ParquetFile(path).iter_batches() for path in files):

@@ -19,6 +19,6 @@ mod write;
 
 pub(crate) use build::{BookOptions, Event, build};
 pub(crate) use examples::ExampleGame;
-pub(crate) use format::{BookInfo, Figures, Positions, Row, Tally};
+pub(crate) use format::{BookInfo, Figures, Row, Tally};
 pub(crate) use merge::merge;
 pub(crate) use read::Book;

@@ -85,7 +85,11 @@ impl Args {
         // The bar would be drawn among the rows.
         let has_bar = self.output.is_some() || !io::stdout().is_terminal();
         let ((), summary) = self.scan.watch(|scan, meter| {
-            let watch = |progress| has_bar.then(|| meter.show(progress)).unwrap_or_default();
+            let watch = |progress| {
+                if has_bar {
+                    meter.show(progress);
+                }
+            };
             Ok(((), export.run(scan, BufWriter::new(out), name, &watch)?))
         })?;
         Ok(summary.games)

@@ -28,10 +28,11 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
+#[allow(clippy::large_enum_variant, reason = "a process has one")]
 enum Command {
-    Fates(Box<fates::Args>),
-    Book(Box<book::Args>),
-    Games(Box<games::Args>),
+    Fates(fates::Args),
+    Book(book::Args),
+    Games(games::Args),
     Merge(merge::Args),
     #[command(flatten)]
     Viewing(viewing::Command),

@@ -155,6 +155,7 @@ impl ScanArgs {
     }
 
     /// `--seed`, for a command that has more to seed than the sample.
+    #[cfg(feature = "train")]
     pub(super) fn seed(&self) -> u64 {
         self.filters.seed.unwrap_or(0)
     }

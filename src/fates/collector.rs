@@ -17,7 +17,7 @@ use crate::{
 /// A count for every piece and every value of a [`Fate`].
 type Cells = [[u64; 256]; 32];
 
-pub(crate) struct FateCollector {
+struct FateCollector {
     slicer: Slicer,
     detail: bool,
     slices: HashMap<Slice, Counts>,
@@ -98,7 +98,7 @@ impl Collector for FateCollector {
 #[inline]
 fn add_survivors(sums: &mut [u64; 32], fates: &[Fate; 32]) {
     for index in 0..32 {
-        sums[index] += u64::from(!fates[index].0 / Fate::DIED & 1);
+        sums[index] += u64::from((!fates[index].0 / Fate::DIED) & 1);
     }
 }
 
@@ -163,12 +163,12 @@ fn end_detail(detail: &mut Detail, game: &Game<'_>) {
 }
 
 impl FateCollector {
-    pub(crate) fn new(by: &[SliceKey], detail: bool) -> Self {
+    fn new(by: &[SliceKey], detail: bool) -> Self {
         Self { slicer: Slicer::new(by), detail, slices: HashMap::new(), events: Vec::new() }
     }
 
     /// Adds what all the collectors hold to tables of earlier games, and empties them.
-    pub(crate) fn drain(collectors: &mut [Self], tables: &mut FateTables) {
+    fn drain(collectors: &mut [Self], tables: &mut FateTables) {
         let mut all = Self::new(collectors[0].slicer.keys(), collectors[0].detail);
         for collector in collectors {
             all.merge(Self { slices: std::mem::take(&mut collector.slices), ..Self::new(&[], false) });

@@ -10,7 +10,7 @@ mod write;
 #[cfg(test)]
 pub(crate) mod testing;
 
-pub(crate) use collector::{FateCollector, run};
+pub(crate) use collector::run;
 pub(crate) use sheet::Sheet;
 pub(crate) use stats::Survival;
 pub(crate) use tables::{BUCKETS, Bucket, Cell, Detail, FateTables, Place, SliceTables};

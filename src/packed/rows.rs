@@ -12,8 +12,10 @@ use arrow_schema::{ArrowError, DataType, Field, Schema};
 use super::{TagSet, Wanted, columns::tag_in};
 use crate::{
     archive::ArchiveError,
-    pgn::{Eval, GameResult, MAX_GAME_BYTES, MAX_PLIES, Notes, RawGame, Reader, SkipReason, Tag, Token, write_tag},
-    replay::{Batch, Depth, Ending, Fate, MoveCode, Status},
+    pgn::{
+        Eval, GameResult, MAX_GAME_BYTES, MAX_PLIES, Notes, RawGame, Reader, SkipReason, Span, Tag, Token, write_tag,
+    },
+    replay::{Batch, Depth, Ending, MoveCode, Status},
     table::guarded,
 };
 
@@ -22,6 +24,8 @@ pub(super) struct Layout {
     pub columns: Vec<usize>,
     /// Lichess's export, or any table with tags for columns and a `movetext`.
     is_text: bool,
+    /// Only known tags are wanted, and no comments, so a game needs no text of its own.
+    is_bare: bool,
 }
 
 impl Layout {
@@ -52,7 +56,11 @@ impl Layout {
         let columns =
             schema.fields().iter().enumerate().filter(|(_, field)| is_read(field)).map(|(index, _)| index).collect();
         let has_moves = schema.column_with_name("moves").is_some_and(|(_, field)| field.data_type().is_binary());
-        (is_text || (has_moves && has("result"))).then_some(Self { columns, is_text })
+        (is_text || (has_moves && has("result"))).then_some(Self {
+            columns,
+            is_text,
+            is_bare: !is_text && wanted.tags != TagSet::ALL && !wanted.comments,
+        })
     }
 }
 
@@ -60,6 +68,8 @@ impl Layout {
 #[derive(Default)]
 struct Decoded {
     input: String,
+    /// The tags' values can be pointed to as they are, with no escapes and no names around them.
+    is_bare: bool,
     tags: Vec<(String, Tag, StringArray)>,
     movetext: Option<StringArray>,
     result: Option<StringArray>,
@@ -130,6 +140,8 @@ impl Rows {
             Ok(())
         };
         guarded(decode).map_err(|problem| ArchiveError::new(input, problem))?;
+        columns.is_bare = layout.is_bare
+            && columns.tags.iter().all(|(.., values)| memchr::memchr(b'\\', values.value_data()).is_none());
         Ok(Self { columns: Arc::new(columns), range: 0..batch.num_rows(), base })
     }
 
@@ -151,9 +163,14 @@ impl Rows {
     /// Fills a batch, with endings too if the table's are believed. Returns the text that its games refer to.
     pub fn unpack(&self, reader: &mut Reader, batch: &mut Batch) -> Result<Vec<u8>, ArchiveError> {
         let (columns, mut text) = (&*self.columns, Vec::with_capacity(self.range.len() * 160));
+        let shifts = if columns.is_bare { columns.copy_values(self.range.clone(), &mut text) } else { Vec::new() };
         for row in self.range.clone() {
             let mut game = RawGame { start: text.len() as u32, ..RawGame::default() };
-            columns.write_tags(row, &mut game, &mut text);
+            if columns.is_bare {
+                columns.point_to_values(row, &shifts, &mut game);
+            } else {
+                columns.write_tags(row, &mut game, &mut text);
+            }
             (game.tags_end, game.end) = (text.len() as u32, text.len() as u32);
             let is_too_long = value(&columns.movetext, row).is_some_and(|movetext| movetext.len() > MAX_GAME_BYTES);
             let problem = if is_too_long {
@@ -181,6 +198,26 @@ impl Rows {
 }
 
 impl Decoded {
+    /// Copies each tag's values whole. Returns, for each, what to add to its offsets to find them in `text`.
+    fn copy_values(&self, rows: Range<usize>, text: &mut Vec<u8>) -> Vec<usize> {
+        // No value may start a text.
+        text.push(b' ');
+        let copy = |(.., values): &(String, Tag, StringArray)| {
+            let (start, end) = (values.value_offsets()[rows.start] as usize, values.value_offsets()[rows.end] as usize);
+            text.extend_from_slice(&values.value_data()[start..end]);
+            text.len().wrapping_sub(end)
+        };
+        self.tags.iter().map(copy).collect()
+    }
+
+    #[inline]
+    fn point_to_values(&self, row: usize, shifts: &[usize], game: &mut RawGame) {
+        for ((_, tag, values), shift) in self.tags.iter().zip(shifts).filter(|((.., values), _)| values.is_valid(row)) {
+            let place = |row: usize| shift.wrapping_add(values.value_offsets()[row] as usize);
+            game.spans.set(*tag, Span::new(place(row), place(row + 1)));
+        }
+    }
+
     #[inline]
     fn write_tags(&self, row: usize, game: &mut RawGame, text: &mut Vec<u8>) {
         for (name, tag, values) in self.tags.iter().filter(|(.., values)| values.is_valid(row)) {
@@ -213,7 +250,7 @@ impl Decoded {
             return Err("no result");
         }
         if let (Some(fates), Some(plies)) = (&self.fates, &self.plies) {
-            let fates = fates.value(row).first_chunk().ok_or("no fates")?.map(Fate);
+            let fates = bytemuck::cast(*fates.value(row).first_chunk::<32>().ok_or("no fates")?);
             batch.endings.push(Ending {
                 fates,
                 status: Status::Ok,
@@ -225,7 +262,8 @@ impl Decoded {
             let moves = self.moves.as_ref().filter(|moves| moves.is_valid(row)).ok_or("no moves")?;
             let (moves, []) = moves.value(row).as_chunks() else { return Err("half a move") };
             if moves.len() > MAX_PLIES
-                || moves.iter().fold(false, |bad, &bytes| bad | !MoveCode::from_bytes(bytes).is_well_formed())
+                || moves.iter().fold(0, |bad, &bytes| bad | u16::from(!MoveCode::from_bytes(bytes).is_well_formed()))
+                    != 0
             {
                 return Err("moves that mean nothing");
             }

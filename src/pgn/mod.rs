@@ -25,7 +25,7 @@ pub(crate) use comments::{Notes, mainline, pasted};
 pub(crate) use reader::{End, Games, RawGame, Reader, Rest};
 pub use skip::SkipReason;
 pub use tags::Tags;
-pub(crate) use tags::{Tag, label, write_tag};
+pub(crate) use tags::{Span, Tag, label, write_tag};
 pub(crate) use token::Token;
 pub use values::{Date, GameResult, Speed};
 pub(crate) use values::{MAX_ELO, eco};

@@ -274,7 +274,7 @@ impl<'a> Tags<'a> {
 #[inline]
 fn unescape(value: &[u8]) -> Cow<'_, str> {
     let text = decode(value);
-    if !value.iter().any(|&byte| byte == b'\\') {
+    if !value.contains(&b'\\') {
         return text;
     }
     let mut chars = text.chars().peekable();

@@ -46,21 +46,16 @@ impl Token {
     /// bits. There is no branch, so that a game's moves convert in vector registers.
     #[inline(always)]
     pub fn from_code(code: u16) -> Self {
-        let (code, from) = (u32::from(code), u32::from(code & 63));
-        let step = |from: Square, to: Square| code == from as u32 | (to as u32) << 6;
+        let step = |from: Square, to: Square| code == from as u16 | (to as u16) << 6;
         let king_step = step(Square::E1, Square::G1)
             | step(Square::E1, Square::C1)
             | step(Square::E8, Square::G8)
             | step(Square::E8, Square::C8);
         // The bit of the origin's file, without a shift by a variable.
-        let file = (1 + (from & 1)) * (1 + 3 * (from >> 1 & 1)) * (1 + 15 * (from >> 2 & 1));
-        Self(
-            code >> 6
-                | (u32::from(king_step) * Self::CASTLE)
-                | Self::ROLES
-                | (from >> 3) << Self::RANK_SHIFT
-                | file << Self::FILES_SHIFT,
-        )
+        let file = (1 + (code & 1)) * (1 + 3 * (code >> 1 & 1)) * (1 + 15 * (code >> 2 & 1));
+        let low = code >> 6 | (u16::from(king_step) * Self::CASTLE as u16);
+        let high = (code >> 3 & 7) << (Self::RANK_SHIFT - 16) | file << (Self::FILES_SHIFT - 16);
+        Self(u32::from(low) | u32::from(high) << 16 | Self::ROLES)
     }
 
     pub fn to(self) -> Square {

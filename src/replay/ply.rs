@@ -152,9 +152,9 @@ impl MoveCode {
     }
 
     #[inline]
-    pub fn from_bytes([from, to]: [u8; 2]) -> Self {
-        let (from, to) = (u16::from(from), u16::from(to));
-        Self(from & 63 | (to & 63) << field::TO | (from >> 6 | (to >> 6) << 2) << field::PROMOTION)
+    pub fn from_bytes(bytes: [u8; 2]) -> Self {
+        let both = u16::from_le_bytes(bytes);
+        Self(both & 0xc03f | (both >> 8 & 63) << field::TO | (both >> 6 & 3) << field::PROMOTION)
     }
 
     /// Whether it promotes to nothing, or to what a pawn can.

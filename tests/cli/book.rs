@@ -12,7 +12,7 @@ use crate::{
 #[test]
 fn the_book_equals_one_big_map() {
     let dir = Dir::new();
-    dir.write("games.pgn", archive(400) + &"1. Nf3 Nf6 2. Ng1 Ng8 3. Nf3 Nf6 4. Ng1 Ng8 5. h4 1-0\n\n1. a3 a6 2. Ra2 Ra7 3. Ra1 Ra8 4. Ra2 0-1\n\n0-1\n");
+    dir.write("games.pgn", archive(400) + "1. Nf3 Nf6 2. Ng1 Ng8 3. Nf3 Nf6 4. Ng1 Ng8 5. h4 1-0\n\n1. a3 a6 2. Ra2 Ra7 3. Ra1 Ra8 4. Ra2 0-1\n\n0-1\n");
     for (min_games, max_ply) in [(1, 999), (2, 999), (5, 7)] {
         let (mut cells, mut reached, mut paths) =
             (BTreeMap::<(u64, String), [u64; 6]>::new(), HashMap::<u64, u64>::new(), Vec::new());

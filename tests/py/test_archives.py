@@ -59,7 +59,11 @@ def python_chess_games(text):
 def test_fates_equal_the_oracle(name, run, shared, plain, tmp_path):
     table, summary = expected(shared, name)
     run("games", plain(name), "--include-skipped", "-o", tmp_path / "packed.parquet")
-    jobs = [(path, "--threads", threads) for path in (plain(name), shared / f"games/{name}.pgn.zst") for threads in (1, 2, 7)]
+    jobs = [
+        (path, "--threads", threads)
+        for path in (plain(name), shared / f"games/{name}.pgn.zst")
+        for threads in (1, 2, 7)
+    ]
     jobs += [(plain(name), "--verify"), (tmp_path / "packed.parquet",), (tmp_path / "packed.parquet", "--detail")]
     for job in [*jobs, (plain(name), "--kernel", "portable")]:
         run("fates", *job, "--out", tmp_path)
@@ -144,13 +148,20 @@ def test_lichess_parquet_export_and_rewritten_packs(run, shared, plain, tmp_path
         row["UTCTime"] = datetime.time.fromisoformat(row["UTCTime"])
         rows.append(row | {"movetext": movetext.strip()})
     fields = [(name, pa.string()) for name in ("Event", "Site", "White", "Black", "Result", "WhiteTitle", "BlackTitle")]
-    fields += [("WhiteElo", pa.int16()), ("BlackElo", pa.int16()), ("UTCDate", pa.date32()), ("UTCTime", pa.time32("ms"))]
+    fields += [
+        ("WhiteElo", pa.int16()),
+        ("BlackElo", pa.int16()),
+        ("UTCDate", pa.date32()),
+        ("UTCTime", pa.time32("ms")),
+    ]
     fields += [(name, pa.string()) for name in ("ECO", "Opening", "Termination", "TimeControl", "movetext")]
     table = pa.Table.from_pylist(rows, pa.schema(fields)).sort_by("WhiteElo")
     pyarrow.parquet.write_table(table, tmp_path / "lichess.parquet", row_group_size=100)
 
     run("games", plain("lichess-2021-10"), "-o", tmp_path / "ours.parquet")
-    pyarrow.parquet.write_table(pyarrow.parquet.read_table(tmp_path / "ours.parquet"), tmp_path / "pyarrow.parquet", row_group_size=300)
+    pyarrow.parquet.write_table(
+        pyarrow.parquet.read_table(tmp_path / "ours.parquet"), tmp_path / "pyarrow.parquet", row_group_size=300
+    )
     duckdb.read_parquet(str(tmp_path / "ours.parquet")).write_parquet(str(tmp_path / "duckdb.parquet"))
     polars.read_parquet(tmp_path / "ours.parquet").write_parquet(tmp_path / "polars.parquet")
     for options in ([], ["--rating", "2000-", "--speed", "blitz", "--date", "2021-10"], ["--date", "2020"]):

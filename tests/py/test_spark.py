@@ -53,7 +53,14 @@ def cluster(tmp_path_factory):
     started = []
 
     def start(name, kind, *args):
-        command = [SPARK / "bin/spark-class", f"org.apache.spark.deploy.{kind}", "--host", "127.0.0.1", "--webui-port", "0"]
+        command = [
+            SPARK / "bin/spark-class",
+            f"org.apache.spark.deploy.{kind}",
+            "--host",
+            "127.0.0.1",
+            "--webui-port",
+            "0",
+        ]
         with open(folder / f"{name}.log", "w") as log:
             started.append(subprocess.Popen([*command, *args], env=env, stdout=log, stderr=log, start_new_session=True))
 
@@ -91,7 +98,9 @@ def test_spark_equals_one_machine_although_an_executor_is_killed(cluster, binary
     submit += ["--conf", "spark.driver.host=127.0.0.1", "--conf", "spark.sql.shuffle.partitions=4", SUBMIT]
     options = ["--by", "speed", "--detail", "--filters=--plies 2-", "--shards", "5", "--chessland", binary]
     with open(tmp_path / "log", "w") as log:
-        job = subprocess.Popen([*submit, *inputs, *options, "--out", tmp_path / "spark"], env=env, stdout=log, stderr=log)
+        job = subprocess.Popen(
+            [*submit, *inputs, *options, "--out", tmp_path / "spark"], env=env, stdout=log, stderr=log
+        )
     try:
         victim = wait_for(lambda: job.poll() is not None or executor_at_work(workers), "an executor at work")
         assert job.poll() is None, (tmp_path / "log").read_text()
