@@ -56,8 +56,7 @@ impl<W: Write + Send> PackedWriter<W> {
                 let mut properties = parquet_properties(&schema)
                     .set_created_by(format!("{CREATOR}{}", env!("CARGO_PKG_VERSION")))
                     .set_column_encoding("offset".into(), Encoding::DELTA_BINARY_PACKED)
-                    .set_column_encoding("moves".into(), Encoding::DELTA_LENGTH_BYTE_ARRAY)
-                    .set_column_encoding("fates".into(), Encoding::BYTE_STREAM_SPLIT);
+                    .set_column_encoding("moves".into(), Encoding::DELTA_LENGTH_BYTE_ARRAY);
                 for column in ["offset", "moves", "fates"] {
                     properties = properties
                         .set_column_dictionary_enabled(column.into(), false)

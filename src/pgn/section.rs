@@ -121,7 +121,10 @@ pub(super) fn tag_lines(text: &[u8], mut at: usize) -> impl Iterator<Item = (Tag
             gap |= line_ends(&text[at..next]) > 1;
             if !matches!(text.get(next)?, b';' | b'%' | b'{') {
                 // After a gap, brackets with no quote in them are a heading or belong to the moves.
-                let line = tag_line(text, next).filter(|_| !gap || opens_section(text, next))?;
+                let Some(line) = tag_line(text, next).filter(|_| !gap || opens_section(text, next)) else {
+                    at = stray_text(text, next).filter(|_| !gap)?;
+                    continue;
+                };
                 at = line.end;
                 return Some((line, gap));
             }
@@ -129,6 +132,20 @@ pub(super) fn tag_lines(text: &[u8], mut at: usize) -> impl Iterator<Item = (Tag
             at = end;
         }
     })
+}
+
+/// The end of words that are no moves, if they follow a tag on its line or have a tag on the next. They must not split
+/// a game's tags in two, which would count the second half as a game.
+fn stray_text(text: &[u8], at: usize) -> Option<usize> {
+    let end = line_end(&text[..text.len().min(at + 256)], at);
+    let next = skip_blanks(text, end);
+    let is_among_tags = !lexer::starts_line(text, at) || (line_ends(&text[end..next]) == 1 && opens_tag(text, next));
+    let is_prose = || {
+        let mut items = lexer::items(&text[..end], at).map(|(item, ..)| item);
+        items.next() == Some(Item::Unknown)
+            && items.all(|item| matches!(item, Item::Unknown | Item::Number | Item::Mark))
+    };
+    (next > end && is_among_tags && is_prose()).then_some(end)
 }
 
 /// A game's tags as the plain reader found them.

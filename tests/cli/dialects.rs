@@ -167,6 +167,15 @@ fn tag_values() {
 }
 
 #[test]
+fn stray_text_does_not_split_a_game_s_tags() {
+    let dir = Dir::new();
+    for stray in [" checked by Zoë", "\0", "\nsee page 2"] {
+        dir.write("case.pgn", format!("[Variant \"Atomic\"]{stray}\n[Result \"1-0\"] ok?\n\n1. e4 1-0\n"));
+        assert_eq!(read(&dir, &["case.pgn"]), ["variant"], "{stray}");
+    }
+}
+
+#[test]
 fn files_as_editors_save_them() {
     let (dir, clean) = (Dir::new(), archive(80));
     let utf16 = |bom: &str, order: fn(u16) -> [u8; 2]| {

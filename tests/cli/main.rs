@@ -12,6 +12,7 @@ mod filters;
 mod fixtures;
 mod packed;
 mod playing;
+mod releases;
 mod resume;
 mod shards;
 mod viewing;
