@@ -1,5 +1,5 @@
-//! Whole-file throughput beside other tools. Every row is a whole process; the rows take turns, and each keeps its
-//! best time.
+//! Whole-file throughput beside other tools. Every row is a whole process; the rows take turns, and each shows its
+//! median time.
 //!
 //!     cargo bench --bench scan -- [--rounds N] [--peers] [--only TEXT] [ARCHIVE...]
 //!
@@ -85,17 +85,26 @@ struct Row {
     commands: Vec<Vec<String>>,
     /// How many times over the commands read the archive.
     passes: f64,
-    best: f64,
+    times: Vec<f64>,
 }
 
 impl Row {
-    /// A virtual machine may take back the memory that a book used while the other rows run, and then be slow to lend it
-    /// again. The second of two runs is free of that.
-    fn repeats(&self) -> usize {
-        if self.name.starts_with("book") { 2 } else { 1 }
+    fn measure(&mut self, scratch: &Path) -> Result<()> {
+        // A virtual machine may take back the memory that a book used while the other rows run, and then be slow to
+        // lend it again. The second of two runs is free of that.
+        if self.name.starts_with("book") {
+            self.time(scratch)?;
+        }
+        self.times.push(self.time(scratch)?);
+        self.times.sort_by(f64::total_cmp);
+        Ok(())
     }
 
-    fn time(&mut self, scratch: &Path) -> Result<()> {
+    fn median(&self) -> f64 {
+        self.times[self.times.len() / 2].midpoint(self.times[(self.times.len() - 1) / 2])
+    }
+
+    fn time(&self, scratch: &Path) -> Result<f64> {
         let folders = self.commands.iter().map(|_| tempfile::tempdir_in(scratch)).collect::<io::Result<Vec<_>>>()?;
         let started = Instant::now();
         let spawn = |(words, folder): (&Vec<String>, _)| {
@@ -106,8 +115,7 @@ impl Row {
         for mut child in self.commands.iter().zip(&folders).map(spawn).collect::<Result<Vec<_>>>()? {
             ensure!(child.wait()?.success(), "{} failed", self.name);
         }
-        self.best = self.best.min(started.elapsed().as_secs_f64() / self.passes);
-        Ok(())
+        Ok(started.elapsed().as_secs_f64() / self.passes)
     }
 }
 
@@ -153,7 +161,7 @@ fn measure(archive: &Path, options: &Options, scratch: &Path) -> Result<()> {
                 name: name.to_owned(),
                 commands: vec![words.iter().map(|word| word.to_string()).collect(); copies],
                 passes,
-                best: f64::MAX,
+                times: Vec::new(),
             });
         }
     };
@@ -220,7 +228,7 @@ fn measure(archive: &Path, options: &Options, scratch: &Path) -> Result<()> {
     for round in 0..options.rounds {
         rows.iter_mut()
             .filter(|row| round == 0 || !row.name.starts_with("peer"))
-            .try_for_each(|row| (0..row.repeats()).try_for_each(|_| row.time(scratch)))?;
+            .try_for_each(|row| row.measure(scratch))?;
     }
     let megabytes = |path: &str| fs::metadata(path).map(|file| file.len() as f64 / 1e6);
     println!("\n{}: {} games, {plies} plies", archive.display(), summary.games.read);
@@ -239,12 +247,12 @@ fn measure(archive: &Path, options: &Options, scratch: &Path) -> Result<()> {
         "{:<36} {:>8} {:>10} {:>10} {:>8} {:>10}",
         "one thread unless said", "seconds", "games/s", "M plies/s", "PGN MB/s", "x baseline"
     );
-    for Row { name, best, .. } in &rows {
-        let (games, plies) = (summary.games.read as f64 / best, plies as f64 / best / 1e6);
+    for (name, seconds) in rows.iter().map(|row| (&row.name, row.median())) {
+        let (games, plies) = (summary.games.read as f64 / seconds, plies as f64 / seconds / 1e6);
         println!(
-            "{name:<36} {best:>8.4} {games:>10.0} {plies:>10.1} {:>8.0} {:>10.2}",
-            megabytes(&plain)? / best,
-            rows[0].best / best
+            "{name:<36} {seconds:>8.4} {games:>10.0} {plies:>10.1} {:>8.0} {:>10.2}",
+            megabytes(&plain)? / seconds,
+            rows[0].median() / seconds
         );
     }
     Ok(())
@@ -263,7 +271,9 @@ fn main() -> Result<()> {
     let mut arguments = arguments.into_iter();
     while let Some(argument) = arguments.next() {
         match argument.as_str() {
-            "--rounds" => options.rounds = arguments.next().context("--rounds needs a number")?.parse()?,
+            "--rounds" => {
+                options.rounds = arguments.next().context("--rounds needs a number")?.parse::<usize>()?.max(1)
+            }
             "--only" => options.only.extend(arguments.next()),
             "--peers" => options.peers = true,
             _ => archives.push(PathBuf::from(argument)),

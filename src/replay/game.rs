@@ -2,6 +2,7 @@
 
 use super::{Batch, Ending, Fate, Keys, Ply, Status};
 use crate::{
+    cpu::prefetch,
     pgn::{self, Eval, GameResult, Notes, RawGame, SkipReason, Tags},
     table::Example,
 };
@@ -37,7 +38,15 @@ impl Batch {
     #[inline]
     pub(crate) fn iter<'a>(&'a self, origin: &'a Origin<'a>) -> impl Iterator<Item = Game<'a>> {
         let games = self.games.list.iter().zip(&self.endings).enumerate();
-        games.map(move |(index, (raw, ending))| Game { origin, batch: self, raw, ending, index })
+        games.map(move |(index, (raw, ending))| {
+            // By now the tags have left the nearest caches, and nearly every collector reads some.
+            if let Some(ahead) = self.games.list.get(index + 3) {
+                [0, 64, 128, 192]
+                    .into_iter()
+                    .for_each(|line| prefetch(origin.text.as_ptr().wrapping_add(ahead.start as usize + line)));
+            }
+            Game { origin, batch: self, raw, ending, index }
+        })
     }
 
     pub(crate) fn game<'a>(&'a self, origin: &'a Origin<'a>, index: usize) -> Game<'a> {

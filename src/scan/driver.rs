@@ -76,6 +76,7 @@ struct State<'a> {
     stock: Slots<Result<(Stock, u64), ScanError>>,
     /// How much of the coming text to pass over.
     skip: u64,
+    chunk_bytes: usize,
     steps: Slots<Result<(Step, u64), ScanError>>,
     ready: VecDeque<(u64, Ready)>,
     /// The turns not yet collected, and the next to give out.
@@ -117,6 +118,7 @@ impl<'a> Running<'a> {
             is_exhausted: false,
             stock: Slots::new(),
             skip: 0,
+            chunk_bytes: scan.chunk_bytes,
             steps: Slots::new(),
             ready: VecDeque::new(),
             uncollected: BTreeSet::new(),
@@ -195,7 +197,7 @@ impl<'a> Running<'a> {
         let mut worker = Worker::new(self.scan, self.needs);
         let mut state = self.state();
         while state.failure.is_none() {
-            if let Some(task) = state.next_task(threads, self.scan.chunk_bytes) {
+            if let Some(task) = state.next_task(threads) {
                 state.busy += 1;
                 if state.idle > 0 {
                     self.changed.notify_one();
@@ -247,6 +249,9 @@ impl<'a> Running<'a> {
                     Chunk::Rows(rows) => worker.unpack(&rows, &mut load).map(|()| Step::Rows(load)),
                 };
                 let mut state = self.state();
+                if let Ok(Step::Text(load, Some(_))) = &step {
+                    state.chunk_bytes = self.scan.chunk_for(load.text.len() / load.batch.endings.len().max(1));
+                }
                 state.steps.fill(place, step.map(|step| (step, progress)).map_err(ScanError::from));
                 state
             }
@@ -293,7 +298,7 @@ impl<'a> Running<'a> {
 
 impl<'a> State<'a> {
     /// Later stages come first, so that a chunk tends to stay in one core's cache from start to end.
-    fn next_task(&mut self, threads: usize, chunk_bytes: usize) -> Option<Task<'a>> {
+    fn next_task(&mut self, threads: usize) -> Option<Task<'a>> {
         loop {
             if let Some((turn, ready)) = self.ready.pop_front() {
                 return Some(Task::Collect(turn, ready));
@@ -316,7 +321,7 @@ impl<'a> State<'a> {
             if !can_cut {
                 return None;
             }
-            if let Some(task) = self.cut(chunk_bytes) {
+            if let Some(task) = self.cut() {
                 return Some(task);
             }
         }
@@ -328,7 +333,8 @@ impl<'a> State<'a> {
     }
 
     /// Takes a chunk off the first block, or passes on what needs no reading.
-    fn cut(&mut self, chunk_bytes: usize) -> Option<Task<'a>> {
+    fn cut(&mut self) -> Option<Task<'a>> {
+        let chunk_bytes = self.chunk_bytes;
         let (chunk, progress) = match self.stock.front()? {
             Ok((Stock::Text { text, marker }, progress)) => {
                 if let Some(marker) = marker.take() {

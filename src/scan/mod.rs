@@ -132,6 +132,16 @@ impl Scan {
         Ok((all, summary))
     }
 
+    /// The chunk size for games of this size. The replay's lanes stand idle unless it has a few hundred games to sort
+    /// by length, so the usual size grows for long ones.
+    fn chunk_for(&self, game_bytes: usize) -> usize {
+        if self.chunk_bytes == Self::CHUNK_BYTES {
+            (300 * game_bytes).clamp(Self::CHUNK_BYTES, 4 * Self::CHUNK_BYTES)
+        } else {
+            self.chunk_bytes
+        }
+    }
+
     /// Whether a second scan would read the same.
     pub(crate) fn can_be_repeated(&self) -> Result<bool, ScanError> {
         Ok(crate::archive::list(&self.inputs)?.iter().all(|item| item.can_be_read_again()))

@@ -70,7 +70,7 @@ def cluster(tmp_path_factory):
         for name in ("one", "two"):
             start(name, "worker.Worker", "--cores", "1", "--memory", "2g", "--work-dir", folder / name, url)
         wait_for(lambda: (folder / "master.log").read_text().count("Registering worker") >= 2, "the workers")
-        yield url, env, started[1:]
+        yield url, env, started[1:], folder / "master.log"
     finally:
         for process in started:
             os.killpg(process.pid, signal.SIGKILL)
@@ -78,17 +78,19 @@ def cluster(tmp_path_factory):
 
 
 def executor_at_work(workers):
-    """An executor that has started a Python worker."""
+    """An executor that has started a Python worker, and so is running a task."""
     for worker in workers:
         for pid in descendants(worker.pid):
             with contextlib.suppress(OSError):
-                if b"CoarseGrainedExecutorBackend" in Path(f"/proc/{pid}/cmdline").read_bytes() and descendants(pid):
-                    return pid
+                if b"CoarseGrainedExecutorBackend" in Path(f"/proc/{pid}/cmdline").read_bytes():
+                    children = [Path(f"/proc/{child}/cmdline").read_bytes() for child in descendants(pid)]
+                    if any(b"pyspark.daemon" in child for child in children):
+                        return pid
     return None
 
 
 def test_spark_equals_one_machine_although_an_executor_is_killed(cluster, binary, run, shared, tmp_path):
-    url, env, workers = cluster
+    url, env, workers, master_log = cluster
     names = os.environ.get("CHESSLAND_SPARK_ARCHIVES", "lichess-2013-01,lichess-2021-10,chesscom").split(",")
     inputs = [shared / f"games/{name}.pgn.zst" for name in names]
     run("fates", *inputs, "--by", "speed", "--detail", "--plies", "2-", "--out", tmp_path / "single")
@@ -108,7 +110,7 @@ def test_spark_equals_one_machine_although_an_executor_is_killed(cluster, binary
         assert job.wait(timeout=1500) == 0, (tmp_path / "log").read_text()
     finally:
         job.kill()
-    assert "Lost executor" in (tmp_path / "log").read_text()
+    assert "because it is EXITED" in master_log.read_text()
 
     for table in TABLES:
         single, spark = (pyarrow.feather.read_table(tmp_path / out / f"{table}.arrow") for out in ("single", "spark"))
