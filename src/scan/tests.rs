@@ -185,7 +185,8 @@ fn every_kernel_judges_a_corrupted_move_as_shakmaty_does() {
 fn the_hard_moves_are_judged_rightly_by_every_kernel() {
     let (ok, illegal, ambiguous) =
         (Status::Ok, Status::Skipped(SkipReason::IllegalMove), Status::Skipped(SkipReason::AmbiguousMove));
-    let three_queens = "a4 h6 a5 h5 a6 h4 axb7 h3 bxa8=Q hxg2 b4 gxh1=Q b5 Qxg1 b6 Qxh2 bxa7 Qh6 axb8=Q Qh7 Qa1 Qh6";
+    let three_queens =
+        "a4 h6 a5 h5 a6 h4 axb7 h3 bxa8=Q hxg2 b4 gxh1=Q b5 Qxg1 b6 Qxh2 bxa7 Qh6 axb8=Q Qh7 c3 Qh6 Qdb3 Qh7";
     let cases = [
         // Taking en passant would bare the king along the rank, and then along the file.
         ("e4 a5 e5 Ra6 Ke2 Rb6 Kf3 Rb5 Kg4 h6 Kh5 d5 exd6", illegal),
@@ -202,10 +203,10 @@ fn the_hard_moves_are_judged_rightly_by_every_kernel() {
         ("e4 a6 Bd3 a5 Nf3 a4 Kg1", illegal),
         ("e4 a6 Bd3 a5 Nf3 a4 e1h1", ok),
         ("d4 e6 c4 Nf6 Nc3 Bb4 e3 b6 Ne2", ok),
-        (&format!("{} Qab7", three_queens.replace("Qa1 Qh6", "c3 Qh6 Qb3 Qh7")), ok),
-        (&format!("{} Qb7", three_queens.replace("Qa1 Qh6", "c3 Qh6 Qb3 Qh7")), ambiguous),
-        (&format!("{} Q8b7", three_queens.replace("Qa1 Qh6", "c3 Qh6 Qb3 Qh7")), ambiguous),
-        (&format!("{} Qb8b7", three_queens.replace("Qa1 Qh6", "c3 Qh6 Qb3 Qh7")), ok),
+        (&format!("{three_queens} Qab7"), ok),
+        (&format!("{three_queens} Qb7"), ambiguous),
+        (&format!("{three_queens} Q8b7"), ambiguous),
+        (&format!("{three_queens} Qb8b7"), ok),
         ("a4 h6 a5 h5 a6 h4 axb7 h3 bxa8=K", Status::Skipped(SkipReason::BadSyntax)),
     ];
     for kernel in Kernel::available() {
