@@ -105,7 +105,7 @@ fn other_spellings_of_each_kind() {
     add(b"1. e4 e5\n\n==== Round 2 ====\n-----", &[&format!("* {open}")]);
     add(b"1. e4 e5 1-0\n\n1. Introduction\n***\n[Part two]\n{ note }\ne4 openings", &[&format!("1-0 {open}")]);
     add(b"1. e4 a6 2. e5 d5 3. exd6e.p.+ 1-0", &["1-0 e2e4 a7a6 e4e5 d7d5 e5d6"]);
-    add(b"1. e4 e5 2. bc4 bc5 3. b4 bb6 1-0", &[&format!("1-0 {open} f1c4 f8c5 b2b4 c5b6")]);
+    add(b"1. e4 e5 2. bc4 bc5 3. b4 bxb4 1-0", &[&format!("1-0 {open} f1c4 f8c5 b2b4 c5b4")]);
     add(format!("{to_castle} 0-0").as_bytes(), &[&format!("* {castled}")]);
     add(b"1. e4 e5 0-0", &[&format!("* {open}")]);
     add(b"1. e4 0000 2. d4 1-0", &["null-move"]);
