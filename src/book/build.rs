@@ -106,7 +106,7 @@ impl BookOptions {
         // A later run for the same output finds it again.
         let out = fs::canonicalize(&self.out).map_err(TableError::io(&self.out))?;
         let path = parent.join(format!(".chessland-spill-{:016x}", xxh3_64(out.as_os_str().as_encoded_bytes())));
-        Ok(Some(Scratch::claim(&path, self.resume.resume).map_err(TableError::io(&path))?))
+        Ok(Some(Scratch::claim(&path).map_err(TableError::io(&path))?))
     }
 }
 
@@ -122,7 +122,7 @@ pub(crate) fn build(
     let resume = Resume { every: options.resume.every.filter(|_| options.temp_limit.is_none()), ..options.resume };
     let (mut checkpoints, found) = Checkpoints::open::<Saved>(scan, &options.out, "book", options.settings(), resume)?;
     let outputs = Outputs::new(&options.out)?;
-    checkpoints.adopt(options.spill_folder()?);
+    checkpoints.adopt(options.spill_folder()?)?;
     let folder = checkpoints.data_folder().to_owned();
     let is_on_disk = !disk::is_in_memory(&folder);
     if !is_on_disk {

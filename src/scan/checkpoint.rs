@@ -68,16 +68,25 @@ impl Checkpoints {
         settings.extend(scan.shard.map(|shard| format!("--shard {}/{}", shard.index, shard.count)));
         settings.extend(scan.strict.then(|| "--strict".to_owned()));
         let path = out.join(format!(".chessland-{command}-checkpoint"));
-        let folder = Scratch::claim(&path, resume.resume).map_err(TableError::io(&path))?;
+        let folder = Scratch::claim(&path).map_err(TableError::io(&path))?;
         let every = resume.every.filter(|_| is_repeatable && !scan.verify);
         let mut checkpoints = Self { folder, data: None, settings, every, saved: false, keeps: resume.resume };
-        let found = match File::open(checkpoints.file()) {
-            Ok(file) => Some(checkpoints.load(scan, file)?),
+        // A checkpoint that is not wanted goes before the files that it refers to.
+        let file = checkpoints.file();
+        let opened = if resume.resume { File::open(&file).map(Some) } else { fs::remove_file(&file).map(|()| None) };
+        let found = match opened {
+            Ok(file) => file.map(|file| checkpoints.load(scan, file)).transpose()?,
             Err(error) if error.kind() == io::ErrorKind::NotFound => None,
-            Err(error) => return Err(TableError::io(&checkpoints.file())(error).into()),
+            Err(error) => return Err(TableError::io(&file)(error).into()),
         };
         checkpoints.saved = found.is_some();
+        checkpoints.clear_unless_saved(&checkpoints.folder)?;
         Ok((checkpoints, found))
+    }
+
+    /// A run that was killed before its first checkpoint leaves files that nothing accounts for.
+    fn clear_unless_saved(&self, folder: &Scratch) -> Result<(), TableError> {
+        if self.saved { Ok(()) } else { folder.empty().map_err(TableError::io(folder.path())) }
     }
 
     fn file(&self) -> PathBuf {
@@ -90,9 +99,10 @@ impl Checkpoints {
     }
 
     /// Makes another folder the data folder, to stay or go with the checkpoints.
-    pub fn adopt(&mut self, data: Option<Scratch>) {
+    pub fn adopt(&mut self, data: Option<Scratch>) -> Result<(), TableError> {
         self.data = data;
         self.keep(self.saved);
+        self.data.as_ref().map_or(Ok(()), |data| self.clear_unless_saved(data))
     }
 
     pub fn switch_off(&mut self) {

@@ -41,14 +41,19 @@ impl Scratch {
         Ok(Self { path, _claim: claim })
     }
 
-    /// A folder of a fixed name, which a later run can find. It is emptied first unless `as_found`.
-    pub(crate) fn claim(path: &Path, as_found: bool) -> io::Result<Self> {
+    /// A folder of a fixed name, which a later run can find, with whatever an earlier run left in it.
+    pub(crate) fn claim(path: &Path) -> io::Result<Self> {
         fs::create_dir_all(path)?;
         let claim = fs::File::create(path.join(Self::CLAIM))?;
         if let Err(fs::TryLockError::WouldBlock) = claim.try_lock() {
             return Err(io::Error::other("another chessland is writing the same output"));
         }
-        for entry in fs::read_dir(path)?.filter(|_| !as_found) {
+        live().push(path.to_owned());
+        Ok(Self { path: path.to_owned(), _claim: claim })
+    }
+
+    pub(crate) fn empty(&self) -> io::Result<()> {
+        for entry in fs::read_dir(&self.path)? {
             let entry = entry?;
             match entry.file_type()? {
                 _ if entry.file_name() == Self::CLAIM => {}
@@ -56,8 +61,7 @@ impl Scratch {
                 _ => fs::remove_file(entry.path())?,
             }
         }
-        live().push(path.to_owned());
-        Ok(Self { path: path.to_owned(), _claim: claim })
+        Ok(())
     }
 
     /// Whether it stays when this run ends.

@@ -1,6 +1,7 @@
 //! Checkpoints, kills and interrupts.
 
 use std::{
+    io::Write,
     process::{Child, Stdio},
     time::Duration,
 };
@@ -64,23 +65,36 @@ fn killed_runs_resume_to_the_uninterrupted_result() {
     }
 }
 
+/// Starts a book that has spilled much, has no checkpoint, and waits for more games.
+fn spilling(dir: &Dir, args: &[&str]) -> Child {
+    let args = [&["book", "-", "--memory=1M"], args].concat();
+    let mut child = dir.command(&args).stdin(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    child.stdin.as_mut().unwrap().write_all(archive(1000).repeat(8).as_bytes()).unwrap();
+    assert!(walkdir::WalkDir::new(dir.path(".")).into_iter().count() > 100);
+    child
+}
+
+#[test]
+fn a_spill_without_a_checkpoint_is_not_resumed() {
+    for place in [&[][..], &["--temp-dir=spill"]] {
+        let dir = Dir::new();
+        dir.ok(&["book", "--demo", "--out=whole"]);
+        let mut child = spilling(&dir, place);
+        child.kill().unwrap();
+        child.wait().unwrap();
+        dir.ok(&[&["book", "--demo", "--memory=1M", "--resume"], place].concat());
+        assert_same(&tables(&dir, "out"), &tables(&dir, "whole"), "after the kill");
+    }
+}
+
 #[cfg(unix)]
 #[test]
 fn an_interrupt_removes_the_spill_and_leaves_the_last_book() {
-    use std::io::Write;
-
     let dir = Dir::new();
     dir.ok(&["book", "--demo"]);
     let before = tables(&dir, "out");
-    let mut child = dir
-        .command(&["book", "-", "--memory=1M", "--temp-dir=spill"])
-        .stdin(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap();
-    let mut pipe = child.stdin.take().unwrap();
-    // Once this is taken in, much has been spilled, and the run waits for more.
-    pipe.write_all(archive(1000).repeat(8).as_bytes()).unwrap();
+    let mut child = spilling(&dir, &["--temp-dir=spill"]);
+    let _open = child.stdin.take();
     assert!(walkdir::WalkDir::new(dir.path("spill")).into_iter().count() > 100);
     assert!(
         std::process::Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap().success()
