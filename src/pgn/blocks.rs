@@ -1,5 +1,7 @@
 //! 64 bytes of text as bit masks, on each instruction set.
 
+use wide::u8x16;
+
 /// 64 bytes in vector registers. Bit `i` of a mask speaks of byte `i`.
 pub(super) trait Block: Copy {
     /// # Safety
@@ -31,29 +33,31 @@ fn places_by_bits(mut mask: u64, base: u32, out: &mut [u32; 64]) {
     }
 }
 
-/// Plain byte comparisons, which the compiler does in whatever vectors the target always has.
+/// The vectors that the target always has: NEON on Arm, SSE2 on x86-64.
 #[derive(Clone, Copy)]
-pub(super) struct Portable([u8; 64]);
+pub(super) struct Portable([u8x16; 4]);
+
+impl Portable {
+    #[inline(always)]
+    fn mask(self, test: impl Fn(u8x16) -> u8x16) -> u64 {
+        self.0.into_iter().rev().fold(0, |mask, bytes| mask << 16 | u64::from(test(bytes).to_bitmask()))
+    }
+}
 
 impl Block for Portable {
     #[inline(always)]
     unsafe fn load(bytes: &[u8; 64]) -> Self {
-        Self(*bytes)
+        Self(bytemuck::cast(*bytes))
     }
 
     #[inline(always)]
     fn equals(self, byte: u8) -> u64 {
-        self.between(byte, byte)
+        self.mask(|bytes| bytes.simd_eq(u8x16::splat(byte)))
     }
 
     #[inline(always)]
-    fn between(mut self, low: u8, high: u8) -> u64 {
-        for byte in &mut self.0 {
-            *byte = u8::from(byte.wrapping_sub(low) <= high - low);
-        }
-        // The product has the low bit of each of eight bytes in its top byte.
-        let gather = |flags: &[u8; 8]| u64::from_le_bytes(*flags).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-        self.0.as_chunks().0.iter().rev().fold(0, |mask, flags| mask << 8 | gather(flags))
+    fn between(self, low: u8, high: u8) -> u64 {
+        self.mask(|bytes| bytes.simd_eq(bytes.max(u8x16::splat(low)).min(u8x16::splat(high))))
     }
 }
 
