@@ -57,6 +57,23 @@ impl Kernel {
         kernels
     }
 
+    /// Runs plain code compiled for these instructions, so that its loops get their vectors. `work` must be inlined.
+    #[inline]
+    pub(crate) fn widen<T>(self, work: impl FnOnce() -> T) -> T {
+        #[cfg(target_arch = "x86_64")]
+        if matches!(self.0, Isa::Avx2 | Isa::Avx512) {
+            compiled_for!(
+                Avx2,
+                fn avx2<T>(work: impl FnOnce() -> T) -> T {
+                    work()
+                }
+            );
+            // SAFETY: both kernels exist only on a CPU with these instructions.
+            return unsafe { avx2(work) };
+        }
+        work()
+    }
+
     pub(crate) fn isa(self) -> Isa {
         self.0
     }

@@ -9,7 +9,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::{BUCKETS, Bucket, Detail, FateTables, Place, SliceTables};
 use crate::{
     pgn::{Tag, Tags},
-    replay::{Depth, Fate, Game, PieceId, Ply},
+    replay::{Depth, Fate, Game, PieceId},
     scan::{Checkpoints, Collector, Needs, Progress, Resume, Scan, ScanError, Slice, SliceKey, Slicer, Summary},
     table::{Example, Outputs},
 };
@@ -21,8 +21,6 @@ struct FateCollector {
     slicer: Slicer,
     detail: bool,
     slices: HashMap<Slice, Counts>,
-    /// The captures and castlings of the game in hand, each with its index.
-    events: Vec<(Ply, u32)>,
 }
 
 struct Counts {
@@ -67,7 +65,7 @@ impl Collector for FateCollector {
         bucket.games += 1;
         add_survivors(&mut bucket.survived, fates);
         if let Some((detail, arrivals)) = &mut counts.detail {
-            add_detail(detail, arrivals, game, &mut self.events);
+            add_detail(detail, arrivals, game);
         }
     }
 
@@ -116,27 +114,26 @@ fn settled((mut detail, arrivals): (Box<Detail>, Box<Arrivals>)) -> Box<Detail> 
 /// A stay on a square lasts from the ply of arrival to the ply of leaving. Until it is [`settled`], `detail.plies` is the
 /// sum of the latter. In one table, a piece that moves twice running would make the processor wait on its own store.
 #[inline]
-fn add_detail(detail: &mut Detail, arrivals: &mut Arrivals, game: &Game<'_>, events: &mut Vec<(Ply, u32)>) {
+fn add_detail(detail: &mut Detail, arrivals: &mut Arrivals, game: &Game<'_>) {
     let (plies, fates) = (game.plies(), game.fates());
-    let Some(&first) = plies.first() else { return end_detail(detail, game) };
-    if events.len() < plies.len() {
-        events.resize(plies.len(), (first, 0));
-    }
+    let Some(last) = plies.last() else { return end_detail(detail, game) };
     detail.at_move(plies.len().div_ceil(2));
-    let (events, departures) = (&mut events[..plies.len()], &mut detail.plies);
+    let departures = &mut detail.plies;
     let mut travel = |piece: PieceId, from: Square, to: Square, index: u64| {
         departures[piece.index()][from as usize] += index;
         arrivals[piece.index()][to as usize] += index;
     };
-    // Captures are set aside without a branch, which would be mispredicted at most of them.
-    let mut count = 0;
+    // Captures are set aside without a branch, which would be mispredicted at most of them. A game has at most 30
+    // captures and two castlings.
+    let (mut events, mut count) = ([0_u32; 64], 0);
     for (index, &ply) in plies.iter().enumerate() {
         travel(ply.piece(), ply.from(), ply.to(), index as u64);
-        events[count] = (ply, index as u32);
-        count += usize::from(ply.is_capture() | ply.is_castle());
+        events[count % 64] = index as u32;
+        count += usize::from(ply.touches_two());
     }
     let mut ends = [plies.len() as u32; 32];
-    for &(ply, index) in &events[..count] {
+    for &index in events.iter().take(count) {
+        let ply = plies[index as usize];
         if let Some((rook, from, to)) = ply.rook() {
             travel(rook, from, to, index.into());
         } else {
@@ -146,7 +143,7 @@ fn add_detail(detail: &mut Detail, arrivals: &mut Arrivals, game: &Game<'_>, eve
             ends[victim] = index;
         }
     }
-    detail.mates[plies[plies.len() - 1].piece().index()] += u64::from(game.is_checkmate());
+    detail.mates[last.piece().index()] += u64::from(game.is_checkmate());
     for ((stays, fate), end) in detail.plies.iter_mut().zip(fates).zip(ends) {
         stays[fate.square() as usize] += u64::from(end);
     }
@@ -164,7 +161,7 @@ fn end_detail(detail: &mut Detail, game: &Game<'_>) {
 
 impl FateCollector {
     fn new(by: &[SliceKey], detail: bool) -> Self {
-        Self { slicer: Slicer::new(by), detail, slices: HashMap::new(), events: Vec::new() }
+        Self { slicer: Slicer::new(by), detail, slices: HashMap::new() }
     }
 
     /// Adds what all the collectors hold to tables of earlier games, and empties them.

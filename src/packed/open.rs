@@ -153,6 +153,9 @@ impl Storage {
         let unseal = |text: &[u8]| Seal::decode(text).ok_or("the file is damaged (its footer fails its checksum)");
         match &magic {
             b"PAR1" => {
+                // Each group's buffers are new. glibc would map and fault in every one, at a fifth of a scan's time, unless
+                // it has seen a larger block freed.
+                drop(std::hint::black_box(Vec::<u8>::with_capacity(16 << 20)));
                 let metadata = guarded(|| ArrowReaderMetadata::load(&file, Default::default()))?;
                 let about = metadata.metadata().file_metadata();
                 let entries = about

@@ -12,6 +12,7 @@ use arrow_schema::{ArrowError, DataType, Field, Schema};
 use super::{TagSet, Wanted, columns::tag_in};
 use crate::{
     archive::ArchiveError,
+    cpu::Kernel,
     pgn::{
         Eval, GameResult, MAX_GAME_BYTES, MAX_PLIES, Notes, RawGame, Reader, SkipReason, Span, Tag, Token, write_tag,
     },
@@ -26,6 +27,8 @@ pub(super) struct Layout {
     is_text: bool,
     /// Only known tags are wanted, and no comments, so a game needs no text of its own.
     is_bare: bool,
+    /// The seal vouches for the moves, and they will only be counted. What may be exported is checked again.
+    is_vouched_for: bool,
 }
 
 impl Layout {
@@ -56,11 +59,9 @@ impl Layout {
         let columns =
             schema.fields().iter().enumerate().filter(|(_, field)| is_read(field)).map(|(index, _)| index).collect();
         let has_moves = schema.column_with_name("moves").is_some_and(|(_, field)| field.data_type().is_binary());
-        (is_text || (has_moves && has("result"))).then_some(Self {
-            columns,
-            is_text,
-            is_bare: !is_text && wanted.tags != TagSet::ALL && !wanted.comments,
-        })
+        let is_bare = !is_text && wanted.tags != TagSet::ALL && !wanted.comments;
+        let is_vouched_for = is_sealed && is_bare;
+        (is_text || (has_moves && has("result"))).then_some(Self { columns, is_text, is_bare, is_vouched_for })
     }
 }
 
@@ -70,6 +71,7 @@ struct Decoded {
     input: String,
     /// The tags' values can be pointed to as they are, with no escapes and no names around them.
     is_bare: bool,
+    is_vouched_for: bool,
     tags: Vec<(String, Tag, StringArray)>,
     movetext: Option<StringArray>,
     result: Option<StringArray>,
@@ -105,7 +107,8 @@ fn value(column: &Option<StringArray>, row: usize) -> Option<&str> {
 
 impl Rows {
     pub(super) fn new(input: &str, batch: &RecordBatch, base: u64, layout: Arc<Layout>) -> Result<Self, ArchiveError> {
-        let mut columns = Decoded { input: input.to_owned(), ..Decoded::default() };
+        let mut columns =
+            Decoded { input: input.to_owned(), is_vouched_for: layout.is_vouched_for, ..Decoded::default() };
         let decode = || -> Result<(), ArrowError> {
             for (field, column) in batch.schema_ref().fields().iter().zip(batch.columns()) {
                 let cast = |to| arrow_cast::cast(column, &to);
@@ -161,8 +164,10 @@ impl Rows {
     }
 
     /// Fills a batch, with endings too if the table's are believed. Returns the text that its games refer to.
-    pub fn unpack(&self, reader: &mut Reader, batch: &mut Batch) -> Result<Vec<u8>, ArchiveError> {
+    pub fn unpack(&self, kernel: Kernel, reader: &mut Reader, batch: &mut Batch) -> Result<Vec<u8>, ArchiveError> {
         let (columns, mut text) = (&*self.columns, Vec::with_capacity(self.range.len() * 160));
+        batch.is_vouched_for = columns.is_vouched_for;
+        let is_well_formed = columns.convert_moves(kernel, self.range.clone(), &mut batch.games.tokens);
         let shifts = if columns.is_bare { columns.copy_values(self.range.clone(), &mut text) } else { Vec::new() };
         for row in self.range.clone() {
             let mut game = RawGame { start: text.len() as u32, ..RawGame::default() };
@@ -184,7 +189,7 @@ impl Rows {
                 reader.read_movetext(&text, game, &mut batch.games);
                 None
             } else {
-                columns.unpack_moves(row, game, &mut text, batch).err()
+                columns.unpack_moves(self.range.start, row, is_well_formed, game, &mut text, batch).err()
             };
             if let Some(problem) = problem.or((text.len() > i32::MAX as usize).then_some("the rows are too large")) {
                 return Err(ArchiveError::new(
@@ -234,10 +239,33 @@ impl Decoded {
         }
     }
 
+    /// Turns the moves of all the rows into tokens at once. Returns whether every one is well formed.
+    fn convert_moves(&self, kernel: Kernel, rows: Range<usize>, tokens: &mut Vec<Token>) -> bool {
+        let Some(moves) = &self.moves else { return true };
+        let (start, end) = (moves.value_offsets()[rows.start] as usize, moves.value_offsets()[rows.end] as usize);
+        let moves = moves.value_data()[start..end].as_chunks().0;
+        tokens.resize(moves.len(), Token::NONE);
+        kernel.widen(
+            #[inline(always)]
+            || {
+                let mut bad = 0;
+                for (token, &bytes) in tokens.iter_mut().zip(moves) {
+                    let code = MoveCode::from_bytes(bytes);
+                    *token = Token::from_code(code.0);
+                    bad |= u16::from(!code.is_well_formed());
+                }
+                bad == 0
+            },
+        )
+    }
+
+    /// The batch's tokens start with the moves of `first_row`.
     #[inline]
     fn unpack_moves(
         &self,
+        first_row: usize,
         row: usize,
+        is_well_formed: bool,
         mut game: RawGame,
         text: &mut Vec<u8>,
         batch: &mut Batch,
@@ -260,15 +288,14 @@ impl Decoded {
             });
         } else if game.problem.is_none() {
             let moves = self.moves.as_ref().filter(|moves| moves.is_valid(row)).ok_or("no moves")?;
-            let (moves, []) = moves.value(row).as_chunks() else { return Err("half a move") };
-            if moves.len() > MAX_PLIES
-                || moves.iter().fold(0, |bad, &bytes| bad | u16::from(!MoveCode::from_bytes(bytes).is_well_formed()))
-                    != 0
-            {
+            let start = (moves.value_offsets()[row] - moves.value_offsets()[first_row]) as u32;
+            let ((moves, []), 0) = (moves.value(row).as_chunks(), start % 2) else { return Err("half a move") };
+            let is_well_formed =
+                is_well_formed || moves.iter().all(|&bytes| MoveCode::from_bytes(bytes).is_well_formed());
+            if moves.len() > MAX_PLIES || !is_well_formed {
                 return Err("moves that mean nothing");
             }
-            (game.first_token, game.plies) = (batch.games.tokens.len() as u32, moves.len() as u32);
-            batch.games.tokens.extend(moves.iter().map(|&bytes| Token::from_code(MoveCode::from_bytes(bytes).0)));
+            (game.first_token, game.plies) = (start / 2, moves.len() as u32);
             if self.clocks.is_some() || self.evals.is_some() {
                 self.write_notes(row, moves, text);
                 game.end = text.len() as u32;

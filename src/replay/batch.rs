@@ -70,6 +70,8 @@ pub(crate) struct Batch {
     pub games: Games,
     pub endings: Vec<Ending>,
     pub plies: Vec<Ply>,
+    /// The moves are coordinates that were found legal when they were packed.
+    pub is_vouched_for: bool,
     /// How many games the kernel left to shakmaty.
     pub careful: u64,
 }
@@ -78,7 +80,7 @@ impl Batch {
     pub fn clear(&mut self) {
         self.games.clear();
         self.endings.clear();
-        self.careful = 0;
+        (self.is_vouched_for, self.careful) = (false, 0);
     }
 }
 
@@ -131,8 +133,9 @@ impl Replayer {
             }
         }
         match self.depth {
-            Depth::Fates => kernel::replay::<false>(self.kernel, &mut self.rows, &mut self.finals),
-            _ => kernel::replay::<true>(self.kernel, &mut self.rows, &mut self.finals),
+            Depth::Fates => kernel::replay::<false, true>(self.kernel, &mut self.rows, &mut self.finals),
+            _ if batch.is_vouched_for => kernel::replay::<true, false>(self.kernel, &mut self.rows, &mut self.finals),
+            _ => kernel::replay::<true, true>(self.kernel, &mut self.rows, &mut self.finals),
         }
         for (lane, index) in games() {
             let game = &batch.games.list[index];

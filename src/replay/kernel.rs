@@ -49,31 +49,36 @@ pub(super) fn lane_count(kernel: Kernel) -> usize {
     }
 }
 
-/// Replays pairs of rows, White's then Black's. With `PLIES`, each token is replaced by its ply.
-pub(super) fn replay<const PLIES: bool>(kernel: Kernel, rows: &mut [[Row; 2]], finals: &mut Finals) {
+/// Replays pairs of rows, White's then Black's. With `PLIES`, each token is replaced by its ply. Without `CHECKED`, each
+/// must name its origin and be known to be legal; one that is not gives nonsense, but nothing worse.
+pub(super) fn replay<const PLIES: bool, const CHECKED: bool>(
+    kernel: Kernel,
+    rows: &mut [[Row; 2]],
+    finals: &mut Finals,
+) {
     #[cfg(target_arch = "x86_64")]
     crate::cpu::compiled_for!(
         Avx2,
-        fn avx2<const PLIES: bool>(rows: &mut [[Row; 2]], finals: &mut Finals) {
-            replay_with::<lanes_x86::Avx2, PLIES>(rows, finals);
+        fn avx2<const PLIES: bool, const CHECKED: bool>(rows: &mut [[Row; 2]], finals: &mut Finals) {
+            replay_with::<lanes_x86::Avx2, PLIES, CHECKED>(rows, finals);
         }
     );
     #[cfg(target_arch = "x86_64")]
     crate::cpu::compiled_for!(
         Avx512,
-        fn avx512<const PLIES: bool>(rows: &mut [[Row; 2]], finals: &mut Finals) {
-            replay_with::<lanes_x86::Avx512, PLIES>(rows, finals);
+        fn avx512<const PLIES: bool, const CHECKED: bool>(rows: &mut [[Row; 2]], finals: &mut Finals) {
+            replay_with::<lanes_x86::Avx512, PLIES, CHECKED>(rows, finals);
         }
     );
     match kernel.isa() {
         Isa::Plain => finals.unsure = u32::MAX,
-        Isa::Portable => replay_with::<u64, PLIES>(rows, finals),
+        Isa::Portable => replay_with::<u64, PLIES, CHECKED>(rows, finals),
         // SAFETY: a `Kernel` exists only for instructions that this CPU has.
         #[cfg(target_arch = "x86_64")]
-        Isa::Avx2 => unsafe { avx2::<PLIES>(rows, finals) },
+        Isa::Avx2 => unsafe { avx2::<PLIES, CHECKED>(rows, finals) },
         // SAFETY: as above.
         #[cfg(target_arch = "x86_64")]
-        Isa::Avx512 => unsafe { avx512::<PLIES>(rows, finals) },
+        Isa::Avx512 => unsafe { avx512::<PLIES, CHECKED>(rows, finals) },
     }
 }
 
@@ -81,11 +86,11 @@ const WHITE: usize = 0;
 const BLACK: usize = 1;
 
 #[inline(always)]
-fn replay_with<L: Lanes, const PLIES: bool>(rows: &mut [[Row; 2]], finals: &mut Finals) {
+fn replay_with<L: Lanes, const PLIES: bool, const CHECKED: bool>(rows: &mut [[Row; 2]], finals: &mut Finals) {
     let mut boards = Boards::<L>::start();
     for [white, black] in rows {
-        boards.play::<WHITE, PLIES>(white);
-        boards.play::<BLACK, PLIES>(black);
+        boards.play::<WHITE, PLIES, CHECKED>(white);
+        boards.play::<BLACK, PLIES, CHECKED>(black);
     }
     let [a, b, c, d] = boards.squares;
     let occupied = boards.sides[WHITE] | boards.sides[BLACK];
@@ -194,7 +199,7 @@ impl<L: Lanes> Boards<L> {
     }
 
     #[inline(always)]
-    fn play<const US: usize, const PLIES: bool>(&mut self, row: &mut Row) {
+    fn play<const US: usize, const PLIES: bool, const CHECKED: bool>(&mut self, row: &mut Row) {
         let token = L::widen(row);
         let (active, one) = (token.any(), L::splat(1));
         let (us, them) = (self.sides[US], self.sides[1 - US]);
@@ -222,12 +227,12 @@ impl<L: Lanes> Boards<L> {
             | allowed!(Rook, straight & !self.diagonal)
             | allowed!(Queen, (diagonal & self.straight) | (straight & self.diagonal))
             | allowed!(King, sight.king & king);
-        let mut from = movers & origins;
+        let mut from = if CHECKED { movers & origins } else { origins.when(active) };
         self.faults = self.faults | (target & us);
 
         let may_castle = token.has(Token::CASTLE.into());
         let castles = may_castle & (!names_piece | origins.meets(king));
-        let twins = from & from.minus(one);
+        let twins = if CHECKED { from & from.minus(one) } else { L::splat(0) };
         if L::bits(castles | twins.any()) != 0 {
             if L::bits(twins.any()) != 0 {
                 from = self.unpinned_twin::<US>(from ^ twins, twins, target);
@@ -265,8 +270,10 @@ impl<L: Lanes> Boards<L> {
         self.untouched = self.untouched & !(from | target);
         let passed = (ahead::<L, US>(from) & back).when(is_pawn);
         self.en_passant = L::select(active, passed, self.en_passant);
-        let checks = self.attackers::<US>(self.kings[US], self.sides[WHITE] | self.sides[BLACK]);
-        self.faults = self.faults | checks.when(active);
+        if CHECKED {
+            let checks = self.attackers::<US>(self.kings[US], self.sides[WHITE] | self.sides[BLACK]);
+            self.faults = self.faults | checks.when(active);
+        }
 
         // Who is who: the mover is the piece whose byte holds the square left.
         let (nowhere, from_index) = (L::splat(0xff), from.index());

@@ -21,9 +21,10 @@ pub(super) mod field {
     pub const SPECIAL: u32 = 30;
 
     pub const CASTLE: u32 = 1;
-    pub const EN_PASSANT: u32 = 2;
     /// A double step that ends beside an enemy pawn.
-    pub const OFFERS_EN_PASSANT: u32 = 3;
+    pub const OFFERS_EN_PASSANT: u32 = 2;
+    /// It shares a bit with castling: both touch a second piece.
+    pub const EN_PASSANT: u32 = 3;
 }
 
 impl Ply {
@@ -110,6 +111,12 @@ impl Ply {
     #[inline]
     pub(crate) fn is_capture(self) -> bool {
         (self.0 >> field::TAKEN_ROLE) & 7 != 0
+    }
+
+    /// Whether it is a capture or castling.
+    #[inline]
+    pub(crate) fn touches_two(self) -> bool {
+        self.0 & (7 << field::TAKEN_ROLE | field::CASTLE << field::SPECIAL) != 0
     }
 
     #[inline]

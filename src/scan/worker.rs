@@ -77,7 +77,7 @@ impl<'a> Worker<'a> {
 
     pub fn unpack(&mut self, rows: &Rows, load: &mut Load) -> Result<(), ArchiveError> {
         load.batch.clear();
-        load.text = rows.unpack(&mut self.reader, &mut load.batch)?.into();
+        load.text = rows.unpack(self.scan.kernel, &mut self.reader, &mut load.batch)?.into();
         (load.offset, load.in_rows) = (rows.first(), true);
         self.play(load);
         Ok(())
