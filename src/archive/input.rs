@@ -66,6 +66,10 @@ pub(crate) struct Item {
 }
 
 impl Item {
+    pub fn path(&self) -> Option<&Path> {
+        if let Place::Path(path) = &self.place { Some(path) } else { None }
+    }
+
     /// Whether a second pass would find the same bytes.
     pub fn can_be_read_again(&self) -> bool {
         self.size.is_some() || matches!(self.place, Place::Url)
@@ -91,6 +95,20 @@ impl Item {
         }
         .map_err(|error| ArchiveError::new(&self.name, error))
     }
+}
+
+/// Whether a file is one that `fates` or `book` wrote. If these were inputs, a folder that holds its own results would
+/// change between one shard and the next, and between a run and its resumption.
+fn is_result(path: &Path) -> bool {
+    let summary = match path.file_name().and_then(|name| name.to_str()?.split_once('.')) {
+        Some((stem, "arrow" | "parquet" | "json")) => match stem {
+            "fates" | "survival" | "captures" | "lifetimes" | "occupancy" => "fates.json",
+            "book" | "book-games" | "spectrum" | "depth" => "book.json",
+            _ => return false,
+        },
+        _ => return false,
+    };
+    path.with_file_name(summary).exists()
 }
 
 /// Every file of the inputs, with a folder's in the order of their names. A missing one is an error now, and not
@@ -122,9 +140,12 @@ pub(crate) fn list(inputs: &[Input]) -> Result<Vec<Item>, ArchiveError> {
         {
             let entry = match entry {
                 Err(error) if error.loop_ancestor().is_some() => continue,
-                entry => entry.map_err(|error| ArchiveError::new(name, error))?,
+                entry => entry.map_err(|error| {
+                    let place = error.path().map_or(name.into(), Path::to_string_lossy);
+                    ArchiveError::new(&place, error.io_error().map_or(error.to_string(), io::Error::to_string))
+                })?,
             };
-            if entry.file_type().is_file() {
+            if entry.file_type().is_file() && !is_result(entry.path()) {
                 let size = entry.metadata().map_err(|error| ArchiveError::new(name, error))?.len();
                 add(&entry.path().to_string_lossy(), Place::Path(entry.path().to_owned()), true, Some(size));
             }

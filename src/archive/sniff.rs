@@ -36,6 +36,7 @@ pub(super) fn kind(head: &[u8], name: &str) -> Kind {
         [b'P', b'A', b'R', b'1', ..]
         | [b'A', b'R', b'R', b'O', b'W', b'1', ..]
         | [0xff, 0xff, 0xff, 0xff, _, _, _, 0, ..] => Kind::Table,
+        [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => Kind::Foreign("this is UTF-32 text: save it as UTF-8"),
         [0xff, 0xfe, ..] => Kind::Utf16(UTF_16LE),
         [0xfe, 0xff, ..] => Kind::Utf16(UTF_16BE),
         [b'S', b'c', b'i', b'd', b'.', ..] => {

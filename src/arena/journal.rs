@@ -11,6 +11,7 @@ use std::{
 
 use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::table::TableError;
 
@@ -36,6 +37,16 @@ pub(crate) struct Record {
 impl Record {
     pub(super) const NORMAL: &'static str = "normal";
 
+    /// A game that was changed on the disk must not pass for one that was played.
+    fn checksum(&self) -> u64 {
+        let Self { id, white, black, round, result, ending, termination, moves } = self;
+        xxh3_64(format!("{id}\n{white}\n{black}\n{round}\n{result}\n{ending}\n{termination}\n{moves}").as_bytes())
+    }
+
+    fn is_sound(&self, checksum: u64) -> bool {
+        self.result <= 2 && self.checksum() == checksum
+    }
+
     pub(crate) fn is_forfeit(&self) -> bool {
         self.termination != Self::NORMAL
     }
@@ -52,6 +63,12 @@ pub(crate) struct Entry {
     /// For each ordered pair.
     pub games: u32,
     pub seed: u64,
+    /// As `--anchor` gave it.
+    pub anchor: Option<String>,
+}
+
+impl Entry {
+    pub(crate) const MAX_GAMES: u32 = 10_000_000;
 }
 
 #[derive(Serialize, Deserialize)]
@@ -59,7 +76,8 @@ pub(crate) struct Entry {
 enum Line {
     Format(u32),
     Entry(Entry),
-    Game(Record),
+    /// With its [checksum](Record::checksum).
+    Game(Record, u64),
 }
 
 pub(crate) struct Journal {
@@ -116,8 +134,8 @@ impl Journal {
     }
 
     pub(super) fn add(&mut self, record: Record) -> Result<(), TableError> {
-        let id = record.id;
-        let place = self.append(&Line::Game(record))?;
+        let (id, checksum) = (record.id, record.checksum());
+        let place = self.append(&Line::Game(record, checksum))?;
         self.games.insert(id, place);
         Ok(())
     }
@@ -130,7 +148,7 @@ impl Journal {
             .and_then(|_| file.read_exact(&mut text))
             .map_err(TableError::io(&self.path))?;
         match serde_json::from_slice(&text) {
-            Ok(Line::Game(record)) if record.id == id && record.result <= 2 => Ok(record),
+            Ok(Line::Game(record, sum)) if record.id == id && record.is_sound(sum) => Ok(record),
             _ => Err(TableError::invalid(&self.path, "it was changed during the run")),
         }
     }
@@ -149,8 +167,8 @@ impl Journal {
             match serde_json::from_slice(&text) {
                 Ok(Line::Format(..=FORMAT_VERSION)) => {}
                 Ok(Line::Format(newer)) => return invalid(format!("it has format version {newer}: upgrade chessland")),
-                Ok(Line::Entry(entry)) => self.last_entry = Some(entry),
-                Ok(Line::Game(record)) if record.result <= 2 => drop(self.games.insert(record.id, place)),
+                Ok(Line::Entry(entry)) if entry.games <= Entry::MAX_GAMES => self.last_entry = Some(entry),
+                Ok(Line::Game(record, sum)) if record.is_sound(sum) => drop(self.games.insert(record.id, place)),
                 _ => return invalid(format!("line {number} is damaged: delete it, or start again with --fresh")),
             }
         }

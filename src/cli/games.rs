@@ -1,18 +1,15 @@
 //! `chessland games`
 
 use std::{
-    fs::{self, File},
     io::{self, BufWriter, IsTerminal, Write},
     path::{Path, PathBuf},
 };
 
-use anyhow::Context;
-
-use super::{Misuse, scanning::ScanArgs, viewing};
+use super::{Misuse, output, scanning::ScanArgs, viewing};
 use crate::{
     games::{Export, Format},
     packed::Extras,
-    table::Outputs,
+    table::create_file,
 };
 
 /// Export a row for each game, search for games, or pack an archive for faster scans
@@ -44,7 +41,7 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self) -> anyhow::Result<()> {
-        let Some(path) = self.output.as_deref().filter(|path| *path != Path::new("-")) else {
+        let Some(path) = self.output.as_deref().filter(|path| !output::is_stdout(path)) else {
             let format = self
                 .format
                 .map_or(Format::Jsonl, |format| if format == Format::Arrow { Format::ArrowStream } else { format });
@@ -62,16 +59,11 @@ impl Args {
             ))
         };
         let format = self.format.or(Format::of(path)).ok_or_else(unknown)?;
-        let (Some(folder), Some(name), false) =
-            (path.parent(), path.file_name(), fs::metadata(path).is_ok_and(|found| !found.is_file()))
-        else {
-            // A device or a pipe.
-            return self
-                .export(format, File::create(path).with_context(|| path.display().to_string())?, path)
-                .map(drop);
-        };
-        let mut outputs = Outputs::new(folder)?;
-        let games = self.export(format, outputs.create(name)?, path)?;
+        output::spare(path, self.scan.files()?)?;
+        let (file, outputs) = create_file(path)?;
+        let games = self.export(format, file, path)?;
+        // A device may well be stdout, where the counts do not belong.
+        let Some(outputs) = outputs else { return Ok(()) };
         outputs.commit()?;
         Ok(viewing::print_counts(&games, &mut io::stdout())?)
     }

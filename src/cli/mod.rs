@@ -4,6 +4,7 @@ mod book;
 mod fates;
 mod games;
 mod merge;
+mod output;
 mod playing;
 mod scanning;
 mod term;
@@ -63,8 +64,9 @@ pub fn main() -> ExitCode {
     }));
     // Without a handler an interrupt still leaves the last output whole, and the next run sweeps up.
     let _ = ctrlc::set_handler(|| {
-        table::remove_all_scratch();
-        term::note("\ninterrupted: earlier results are as they were");
+        if table::remove_all_scratch() {
+            term::note("\ninterrupted: earlier results are as they were");
+        }
         std::process::exit(130);
     });
     match run(command) {

@@ -9,7 +9,7 @@ use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 
 use super::{Misuse, term};
 use crate::{
-    archive::{Input, Shard},
+    archive::{self, Input, Shard},
     cpu::Kernel,
     scan::{Collector, Filter, Progress, Resume, Scan, ScanError, Summary},
 };
@@ -154,6 +154,11 @@ impl ScanArgs {
         })
     }
 
+    /// The files that will be read.
+    pub(super) fn files(&self) -> anyhow::Result<Vec<PathBuf>> {
+        Ok(archive::list(&self.scan()?.inputs)?.iter().filter_map(|item| item.path().map(PathBuf::from)).collect())
+    }
+
     /// `--seed`, for a command that has more to seed than the sample.
     #[cfg(feature = "train")]
     pub(super) fn seed(&self) -> u64 {
@@ -162,6 +167,9 @@ impl ScanArgs {
 
     /// Runs a collector with a progress bar, and prints the scan's warnings.
     pub(super) fn collect<C: Collector>(&self, new: impl FnMut() -> C) -> anyhow::Result<(C, Summary)> {
+        if self.shard.is_some() {
+            return Err(Misuse("--shard is for `fates`, `book` and `games`, whose parts add up".to_owned()).into());
+        }
         self.watch(|scan, meter| scan.run_watched(new, &|progress| meter.show(progress)))
     }
 
@@ -182,7 +190,9 @@ impl ScanArgs {
                 HumanCount(skipped)
             ));
         }
-        if self.verify {
+        if self.verify && summary.verified == 0 && summary.games.counted > 0 {
+            term::warn("nothing was verified: --verify reads PGN, and not tables");
+        } else if self.verify {
             term::note(&format!("verified: pgn-reader + shakmaty agree on {} games", HumanCount(summary.verified)));
         }
         if self.stats {

@@ -2,6 +2,8 @@
 
 use std::io::{self, IsTerminal, Write};
 
+use crate::table::is_unsafe;
+
 /// Whether results on stdout may use colour.
 pub(super) fn use_color() -> bool {
     let set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
@@ -10,8 +12,7 @@ pub(super) fn use_color() -> bool {
 
 /// Users' text made safe to print: no control or direction-changing character reaches the terminal.
 pub(super) fn plain(text: &str) -> String {
-    let unsafe_char = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    text.chars().map(|c| if unsafe_char(c) { char::REPLACEMENT_CHARACTER } else { c }).collect()
+    text.chars().map(|c| if is_unsafe(c) { char::REPLACEMENT_CHARACTER } else { c }).collect()
 }
 
 /// Lines on stderr, made [`plain`]. A closed stderr is no reason to stop.

@@ -219,7 +219,8 @@ fn footer(svg: &mut Svg, width: f64, maps: &Heatmaps, caption: &[String]) -> f64
     }
     for reading in maps.uncolored() {
         let corner = key(svg, &legend.explain(reading));
-        draw_tile(svg, corner, 18.0, reading, None);
+        // The paper's style shades a square however few its games.
+        draw_tile(svg, corner, 18.0, reading, (legend.metric == Metric::Paper).then(|| legend.scale.at(0.0)));
         if matches!(reading, Reading::TooFew(_)) {
             svg.text((corner.0 + 9.0, corner.1 + 8.0), Font::sized(11.0).faint().centered(), "( )");
         }

@@ -43,9 +43,13 @@ impl Metric {
         if plural { many } else { one }
     }
 
-    /// What the numbers are.
-    pub(crate) fn meaning(self) -> &'static str {
+    /// What the numbers are. Those of a group are shares of its pieces, and not of games.
+    pub(crate) fn meaning(self, of_group: bool) -> &'static str {
         match self {
+            Self::Dies if of_group => "% of these pieces that die on the square",
+            Self::Survives if of_group => "% of these pieces that are alive on the square at the end",
+            Self::Ends if of_group => "% of these pieces that end on the square, dead or alive",
+            Self::Survival | Self::Paper if of_group => "% alive, of these pieces that end on the square",
             Self::Dies => "% of games in which a piece dies on the square",
             Self::Survives => "% of games in which a piece is alive on the square at the end",
             Self::Ends => "% of games in which a piece ends on the square, dead or alive",

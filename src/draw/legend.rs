@@ -11,6 +11,7 @@ pub(crate) struct Legend {
     pub scale: Scale,
     spacing: Spacing,
     threshold: u64,
+    has_group: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -44,7 +45,8 @@ impl Legend {
             Metric::Dies | Metric::Danger => (Scale::HEAT, Spacing::Logarithmic { low, high }),
             Metric::Survives | Metric::Ends => (Scale::AMOUNT, Spacing::Logarithmic { low, high }),
         };
-        Self { metric: recipe.metric, scale, spacing, threshold: recipe.threshold() }
+        let has_group = boards.iter().any(|board| board.subject.pieces.len() > 1);
+        Self { metric: recipe.metric, scale, spacing, threshold: recipe.threshold(), has_group }
     }
 
     pub(crate) fn is_difference(&self) -> bool {
@@ -117,7 +119,7 @@ impl Legend {
 
     /// What the numbers are.
     pub(crate) fn meaning(&self) -> String {
-        match (self.is_difference(), self.metric.meaning()) {
+        match (self.is_difference(), self.metric.meaning(self.has_group)) {
             (true, meaning) => format!("Difference in {}", meaning.replace("Deaths", "deaths")),
             (false, meaning) => meaning.to_owned(),
         }

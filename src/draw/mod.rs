@@ -20,4 +20,6 @@ pub(crate) use matrix::{Standing, tournament_matrix};
 pub(crate) use picture::{ImageFormat, Picture};
 pub(crate) use report::{report, tables_at};
 pub(crate) use subject::Subject;
-pub(crate) use words::{count_of, file_name, grouped, link, percent, piece_name, role_name, shortened, source};
+pub(crate) use words::{
+    between, count_of, file_name, grouped, link, percent, piece_name, role_name, shortened, source,
+};

@@ -67,3 +67,13 @@ pub(crate) fn link(label: &str) -> Option<&str> {
     let is_web = label.starts_with("https://") || label.starts_with("http://");
     (is_web && !label.contains(|c: char| c.is_whitespace() || c.is_control())).then_some(label)
 }
+
+/// A place on a ladder, by the rungs on either side.
+pub(crate) fn between(lower: Option<&str>, higher: Option<&str>) -> String {
+    match (lower, higher) {
+        (Some(lower), Some(higher)) => format!("{lower} to {higher}"),
+        (Some(lower), None) => format!("above {lower}"),
+        (None, Some(higher)) => format!("below {higher}"),
+        (None, None) => String::new(),
+    }
+}

@@ -160,6 +160,11 @@ pub(crate) fn parse_move(position: &Chess, text: &str) -> Result<Move, String> {
     {
         Ok(Ok(legal)) => Ok(legal),
         Ok(Err(shakmaty::san::SanError::AmbiguousSan)) => Err(format!("{text:?} could be more than one move")),
+        _ if text.ends_with(['1', '8'])
+            && ["q", "=Q"].iter().any(|queen| parse_move(position, &format!("{text}{queen}")).is_ok()) =>
+        {
+            Err(format!("{text:?} needs the piece that it promotes to, as in e8=Q or e7e8q"))
+        }
         _ => Err(format!("{text:?} is not a legal move here")),
     }
 }

@@ -82,7 +82,23 @@ impl FateTables {
             }
             Ok(())
         })?;
+        if sheet.run.is_none() {
+            tables.check_whole().map_err(|problem| sheet.invalid(problem))?;
+        }
         Ok(tables)
+    }
+
+    /// Each piece has one fate in every game. A table may leave pieces out, but shares of a part of one would mislead.
+    fn check_whole(&self) -> Result<(), String> {
+        let total = self.total();
+        let games = total.games();
+        match PieceId::all().map(|piece| (piece, total.games_of(piece))).find(|(_, own)| ![0, games].contains(own)) {
+            Some((piece, own)) => {
+                Err(format!("it is cut off or filtered: {piece} has fates in {own} of {games} games"))
+            }
+            None if games == 0 => Err("it counts no game".to_owned()),
+            None => Ok(()),
+        }
     }
 
     fn read_survival(&mut self, sheet: &Sheet) -> Result<(), TableError> {

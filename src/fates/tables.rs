@@ -201,8 +201,12 @@ impl SliceTables {
 
     /// The number of games. Every piece has one fate in each, but a table from elsewhere may leave pieces out.
     pub(crate) fn games(&self) -> u64 {
-        let fates = |piece| self.cells_of(piece).map(|(_, cell)| cell.survived + cell.died).sum();
-        PieceId::all().map(fates).max().unwrap_or(0)
+        PieceId::all().map(|piece| self.games_of(piece)).max().unwrap_or(0)
+    }
+
+    /// The games in which a piece has a fate: all, unless another tool left it out.
+    pub(crate) fn games_of(&self, piece: PieceId) -> u64 {
+        self.cells_of(piece).map(|(_, cell)| cell.survived + cell.died).sum()
     }
 }
 

@@ -10,8 +10,9 @@ use shakmaty::{Chess, san::SanPlus};
 
 use crate::{
     packed::{COLUMNS, Extras, Value},
-    pgn::{Eval, GameResult, Notes, write_tag},
+    pgn::{Eval, GameResult, Notes, Tags, write_tag},
     replay::{Game, PieceId, Status},
+    table::{csv_text, write_json},
 };
 
 #[derive(Serialize)]
@@ -20,6 +21,14 @@ enum Cell<'a> {
     Text(Cow<'a, str>),
     Number(u64),
     Flag(bool),
+}
+
+struct TagMap<'a>(Tags<'a>);
+
+impl Serialize for TagMap<'_> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.distinct())
+    }
 }
 
 fn cell<'a>(game: &Game<'a>, value: Value) -> Option<Cell<'a>> {
@@ -80,10 +89,10 @@ pub(super) fn jsonl(games: &[Game<'_>], extras: Extras, out: &mut Vec<u8>) -> io
             for part in [if index == 0 { "{\"" } else { ",\"" }, name, "\":"] {
                 out.extend_from_slice(part.as_bytes());
             }
-            serde_json::to_writer(&mut *out, &cell(game, *value))?;
+            write_json(&mut *out, &cell(game, *value))?;
         }
         out.extend_from_slice(b",\"tags\":");
-        serde::Serializer::collect_map(&mut serde_json::Serializer::new(&mut *out), game.tags().distinct())?;
+        write_json(&mut *out, &TagMap(game.tags()))?;
         if game.status() != Status::Ok {
             out.extend_from_slice(b",\"uci\":null,\"fates\":null}\n");
             continue;
@@ -112,18 +121,12 @@ pub(super) fn csv_header(extras: Extras, out: &mut impl Write) -> io::Result<()>
     writeln!(out, "{}", plain.chain(fates).chain(list_names(extras).map(String::from)).collect::<Vec<_>>().join(","))
 }
 
-/// Text that a spreadsheet will not run as a formula, and that a terminal will not obey.
-fn inert(text: &str) -> String {
-    let is_formula = text.len() > 1 && text.trim_start().starts_with(['=', '+', '-', '@']);
-    is_formula.then_some('\'').into_iter().chain(text.chars().map(|c| if c.is_control() { ' ' } else { c })).collect()
-}
-
 pub(super) fn csv(games: &[Game<'_>], extras: Extras, out: &mut Vec<u8>) -> io::Result<()> {
     let (mut table, mut field) = (csv::Writer::from_writer(out), Vec::new());
     for game in games {
         for (_, value) in COLUMNS {
             table.write_field(match cell(game, value) {
-                Some(Cell::Text(text)) => inert(&text),
+                Some(Cell::Text(text)) => csv_text(&text),
                 Some(Cell::Number(number)) => number.to_string(),
                 Some(Cell::Flag(flag)) => flag.to_string(),
                 None => String::new(),
@@ -160,7 +163,7 @@ pub(super) fn pgn(games: &[Game<'_>], extras: Extras, out: &mut Vec<u8>) -> io::
         let roster = ["Event", "Site", "Date", "Round", "White", "Black", "Result"];
         for name in roster {
             let unknown = if name == "Date" { "????.??.??" } else { "?" };
-            write_tag(
+            write_plain_tag(
                 out,
                 name,
                 &if name == "Result" { result.into() } else { tags.get(name).unwrap_or(unknown.into()) },
@@ -171,13 +174,18 @@ pub(super) fn pgn(games: &[Game<'_>], extras: Extras, out: &mut Vec<u8>) -> io::
             if !roster.iter().chain(&["FEN", "SetUp"]).any(|known| known.eq_ignore_ascii_case(name))
                 && (!name.eq_ignore_ascii_case("Variant") || value == "Standard")
             {
-                write_tag(out, name, &value);
+                write_plain_tag(out, name, &value);
             }
         }
         out.push(b'\n');
         write_movetext(game, extras, result, out);
     }
     Ok(())
+}
+
+fn write_plain_tag(out: &mut Vec<u8>, name: &str, value: &str) {
+    let is_odd = |c: char| c.is_control() && c != '\t';
+    write_tag(out, name, &if value.contains(is_odd) { value.replace(is_odd, " ").into() } else { Cow::from(value) });
 }
 
 fn write_movetext(game: &Game<'_>, extras: Extras, result: &str, out: &mut Vec<u8>) {

@@ -1,6 +1,6 @@
 //! Whether runs may be added up, in which order, and what their inputs come to.
 
-use std::path::PathBuf;
+use std::{collections::BTreeSet, path::PathBuf};
 
 use crate::table::{Run, Source, TableError};
 
@@ -59,6 +59,7 @@ impl Plan {
             .map(|index| (index, runs[index].inputs.iter().map(|input| join(&mut run.inputs, input)).collect()))
             .collect();
 
+        refuse_mixed_shards(runs, folders)?;
         let shards: Vec<_> = runs.iter().flat_map(|run| &run.shards).collect();
         for shard in &shards {
             let found = shards.iter().filter(|other| other.job == shard.job).count() as u64;
@@ -70,6 +71,26 @@ impl Plan {
         run.shards.sort_by_key(|shard| shard.index);
         Ok(Self { run, steps })
     }
+}
+
+/// Refuses shards that look like one job's, with its count and each index once, but were cut from different inputs.
+fn refuse_mixed_shards(runs: &[&Run], folders: &[PathBuf]) -> Result<(), TableError> {
+    let mut shards: Vec<_> =
+        runs.iter().zip(folders).flat_map(|(run, folder)| run.shards.iter().map(move |it| (it, folder))).collect();
+    shards.sort_by_key(|(shard, _)| shard.count);
+    for alike in shards.chunk_by(|a, b| a.0.count == b.0.count) {
+        let (shard, folder) = alike[0];
+        let indices: BTreeSet<u64> = alike.iter().map(|(other, _)| other.index).collect();
+        match alike.iter().find(|(other, _)| other.job != shard.job) {
+            Some((_, odd)) if indices.len() == alike.len() => {
+                let first = folder.display();
+                let problem = format!("its shard and that of {first} were cut from different inputs: did they change?");
+                return Err(TableError::invalid(odd, problem));
+            }
+            _ => {}
+        }
+    }
+    Ok(())
 }
 
 fn refuse_repeats(runs: &[&Run], folders: &[PathBuf]) -> Result<(), TableError> {

@@ -3,10 +3,11 @@
 use std::{io::Write, ops::Range, sync::Arc};
 
 use arrow_array::{
-    Array, ArrayRef, BinaryArray, FixedSizeBinaryArray, ListArray, MapArray, RecordBatch, StringArray, UInt16Array,
+    Array, ArrayRef, BinaryArray, FixedSizeBinaryArray, ListArray, RecordBatch, StringArray, UInt16Array,
     cast::AsArray,
     types::{Float32Type, Int16Type},
 };
+use arrow_buffer::OffsetBuffer;
 use arrow_schema::{ArrowError, DataType, Field, Schema};
 
 use super::{TagSet, Wanted, columns::tag_in};
@@ -76,7 +77,7 @@ struct Decoded {
     movetext: Option<StringArray>,
     result: Option<StringArray>,
     reason: Option<StringArray>,
-    other_tags: Option<(MapArray, StringArray, StringArray)>,
+    other_tags: Option<Pairs>,
     moves: Option<BinaryArray>,
     fates: Option<FixedSizeBinaryArray>,
     plies: Option<UInt16Array>,
@@ -99,6 +100,31 @@ fn text(column: &ArrayRef) -> Result<StringArray, ArrowError> {
     } else {
         text
     })
+}
+
+/// Where each row's entries start, and their names and values.
+type Pairs = (OffsetBuffer<i32>, StringArray, StringArray);
+
+/// Reads a map, or what data frames make of one: a list of structs, or of lists of two.
+fn pairs(column: &ArrayRef) -> Result<Pairs, ArrowError> {
+    let not_a_map = || ArrowError::SchemaError("the `tags` column is not a map of names to values".to_owned());
+    let entry = match column.data_type() {
+        DataType::Map(..) => {
+            let map = column.as_map();
+            return Ok((map.offsets().clone(), text(map.keys())?, text(map.values())?));
+        }
+        DataType::List(entry) | DataType::LargeList(entry) => entry.clone(),
+        _ => return Err(not_a_map()),
+    };
+    let (_, offsets, entries, _) =
+        arrow_cast::cast(column, &DataType::List(entry))?.as_list::<i32>().clone().into_parts();
+    if let Some([names, values]) = entries.as_struct_opt().map(|entries| entries.columns()) {
+        return Ok((offsets, text(names)?, text(values)?));
+    }
+    let entries = arrow_cast::cast(&entries, &DataType::new_fixed_size_list(DataType::Utf8, 2, true));
+    let both = text(entries.map_err(|_| not_a_map())?.as_fixed_size_list().values())?;
+    let [names, values] = [0, 1].map(|first| both.iter().skip(first).step_by(2).collect());
+    Ok((offsets, names, values))
 }
 
 fn value(column: &Option<StringArray>, row: usize) -> Option<&str> {
@@ -128,11 +154,7 @@ impl Rows {
                     "clocks" => columns.clocks = list(DataType::Float32)?,
                     "evals" => columns.evals = list(DataType::Float32)?,
                     "mates" => columns.mates = list(DataType::Int16)?,
-                    "tags" => {
-                        if let Some(map) = column.as_map_opt() {
-                            columns.other_tags = Some((map.clone(), text(map.keys())?, text(map.values())?));
-                        }
-                    }
+                    "tags" => columns.other_tags = Some(pairs(column)?),
                     name => columns.tags.extend(
                         tag_in(name)
                             .map(|tag| text(column).map(|values| (tag.name().to_owned(), tag, values)))
@@ -228,8 +250,8 @@ impl Decoded {
         for (name, tag, values) in self.tags.iter().filter(|(.., values)| values.is_valid(row)) {
             game.spans.set(*tag, write_tag(text, name, values.value(row)));
         }
-        let Some((map, names, values)) = &self.other_tags else { return };
-        for entry in map.value_offsets()[row] as usize..map.value_offsets()[row + 1] as usize {
+        let Some((offsets, names, values)) = &self.other_tags else { return };
+        for entry in offsets[row] as usize..offsets[row + 1] as usize {
             let name = names.value(entry);
             if name.starts_with(|c: char| c.is_ascii_alphabetic())
                 && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))

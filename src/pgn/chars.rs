@@ -73,3 +73,14 @@ pub(super) fn line_ends(blanks: &[u8]) -> usize {
     let ends = blanks.iter().filter(|&&byte| is_line_end(byte)).count();
     ends - blanks.windows(2).filter(|pair| pair == b"\r\n").count()
 }
+
+/// Whether what lies between two games may hide others, as when files that are compressed or in UTF-16 are joined to
+/// plain ones. Prose, padding and a tar's headers do not.
+#[cold]
+pub(super) fn is_unreadable(gap: &[u8]) -> bool {
+    let controls = gap.iter().filter(|byte| matches!(byte, 1..=8 | 0x0e..=0x19 | 0x1c..=0x1f)).count();
+    let wide = gap.windows(4).filter(|bytes| matches!(bytes, [1..=255, 0, 1..=255, 0])).count();
+    // The end of a tag, decoded as one unit of UTF-16: `]` and LF or CR, or in the other byte order `"]`.
+    let narrow = ["\u{a5d}", "\u{d5d}", "\u{225d}"].map(|unit| memchr::memmem::find_iter(gap, unit).count());
+    controls >= 16 || wide >= 32 || narrow.iter().sum::<usize>() >= 2
+}

@@ -6,7 +6,8 @@ use super::{
     Tag, Tags, Token,
     chars::skip_blanks,
     lexer::{self, Item},
-    movetext, section,
+    movetext::{self, Next},
+    section,
     tags::TagSpans,
 };
 
@@ -105,9 +106,12 @@ pub(crate) fn pasted(text: &str) -> Result<(Option<String>, Vec<Written<'_>>), S
     let start = if section::opens_tag(bytes, first) { section::read(bytes, first, &mut spans).end } else { first };
     let fen = Tags { text: bytes, start: first, spans: &spans }.known(Tag::Fen).map(String::from);
     let mut tokens = Vec::new();
-    if let Some((_, at)) = movetext::read(bytes, start, true, &mut tokens).problem {
-        let word = text.get(at..).and_then(|rest| rest.split_whitespace().next()).unwrap_or_default();
-        return Err(format!("{word:?} is not a move"));
+    let moves = movetext::read(bytes, start, true, &mut tokens);
+    let word = |at: usize| text.get(at..).and_then(|rest| rest.split_whitespace().next()).unwrap_or_default();
+    if let Some((_, at)) = moves.problem {
+        return Err(format!("{:?} is not a move", word(at)));
+    } else if let Next::Tags(at) | Next::Moves(at) | Next::Stray(at) = movetext::next_game(bytes, moves.end, true) {
+        return Err(format!("{:?} follows the end of the game: give one at a time", word(at)));
     }
     let written = mainline(&bytes[start..])
         .into_iter()

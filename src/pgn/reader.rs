@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{
     GameResult, MAX_GAME_BYTES, SkipReason, Tag, Tags, Token,
     boundary::{LOOKBACK, guess_start},
-    chars::{folded, is_line_end, skip_blanks},
+    chars::{folded, is_line_end, is_unreadable, skip_blanks},
     movetext::{self, LINE_LOOKAHEAD, Next, Stop},
     section::{self, TAG_LOOKAHEAD},
     tags::{Span, TagSpans},
@@ -288,11 +288,18 @@ impl Reader {
 #[inline]
 fn conclude(text: &[u8], next: Next, at: usize, edge: Edge, games: &mut Games, after_game: bool) -> Option<Rest> {
     let go_on = |at| Some(Rest { at, discarding: false });
-    let mut refuse = |reason, start: usize| {
+    let mut refuse = |reason, start: usize, end: usize| {
         let start = start as u32;
         let problem = Some((reason, start));
-        games.list.push(RawGame { start, tags_end: start, end: text.len() as u32, problem, ..RawGame::default() });
+        games.list.push(RawGame { start, tags_end: start, end: end as u32, problem, ..RawGame::default() });
     };
+    let gap_end = match next {
+        Next::Tags(end) | Next::Moves(end) | Next::Stray(end) | Next::InComment(end) => end,
+        Next::Nothing => text.len(),
+    };
+    if gap_end > at + 64 && is_unreadable(&text[at..gap_end]) {
+        refuse(SkipReason::Unreadable, skip_blanks(text, at), gap_end);
+    }
     match (next, edge) {
         // What was taken for the next game may look otherwise once its first lines are whole.
         (Next::Tags(start) | Next::Moves(start) | Next::Stray(start), _) => {
@@ -302,7 +309,7 @@ fn conclude(text: &[u8], next: Next, at: usize, edge: Edge, games: &mut Games, a
         (Next::InComment(tags), _) if tags < text.len() => go_on(tags),
         (_, Edge::Limit) => {
             if !after_game {
-                refuse(SkipReason::TooLong, at);
+                refuse(SkipReason::TooLong, at, text.len());
             }
             Some(Rest {
                 at: at.max(text.len().saturating_sub(LOOKBACK + TAG_LOOKAHEAD)).max(text.len().min(at + 1)),
@@ -312,7 +319,7 @@ fn conclude(text: &[u8], next: Next, at: usize, edge: Edge, games: &mut Games, a
         (_, Edge::Text(_)) => {
             let last = skip_blanks(text, at);
             if movetext::is_cut_tag(text, last) {
-                refuse(SkipReason::Truncated, last);
+                refuse(SkipReason::Truncated, last, text.len());
             }
             go_on(text.len())
         }

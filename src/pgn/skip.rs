@@ -25,10 +25,12 @@ pub enum SkipReason {
     Truncated,
     /// Past a limit on a game's text, its plies or a tag's length.
     TooLong,
+    /// Binary data, or text in a second encoding, between games. It counts once, however many games it hides.
+    Unreadable,
 }
 
 impl SkipReason {
-    const ALL: [Self; 8] = [
+    const ALL: [Self; 9] = [
         Self::Variant,
         Self::CustomStart,
         Self::IllegalMove,
@@ -37,6 +39,7 @@ impl SkipReason {
         Self::BadSyntax,
         Self::Truncated,
         Self::TooLong,
+        Self::Unreadable,
     ];
 
     /// The name used in summaries and exports, such as `illegal-move`.
@@ -50,6 +53,7 @@ impl SkipReason {
             Self::BadSyntax => "bad-syntax",
             Self::Truncated => "truncated",
             Self::TooLong => "too-long",
+            Self::Unreadable => "unreadable",
         }
     }
 

@@ -92,7 +92,8 @@ pub(crate) fn write_tag(text: &mut Vec<u8>, name: &str, value: &str) -> Span {
         for byte in value.bytes() {
             match byte {
                 b'"' | b'\\' => text.extend_from_slice(&[b'\\', byte]),
-                _ => text.push(if byte == b'\t' { byte } else { byte.max(b' ') }),
+                b'\n' | b'\r' => text.push(b' '),
+                _ => text.push(byte),
             }
         }
     }

@@ -1,7 +1,8 @@
 //! The tables and models that players use: the user's own where there are any, or else the built-in ones.
 
 use std::{
-    fs,
+    fs::{self, File},
+    io::Read,
     path::{Path, PathBuf},
     sync::{Arc, OnceLock},
 };
@@ -22,6 +23,8 @@ use crate::{
 
 const FATES: &[u8] = include_bytes!("../../assets/players/fates.csv");
 const BOOK: &[u8] = include_bytes!("../../assets/players/book.csv");
+const FATES_FILE: &str = "fates.arrow";
+const BOOK_FILE: &str = "book.arrow";
 const TESTED: &str = "the built-in tables are tested";
 
 /// A table or model in memory.
@@ -36,6 +39,8 @@ pub(crate) struct Loaded<T> {
 #[derive(Default)]
 pub(crate) struct Library {
     from: Option<PathBuf>,
+    /// If that is one file: the name that a folder would have it under.
+    file: Option<&'static str>,
     fates: OnceLock<Loaded<FateCounts>>,
     book: OnceLock<Loaded<Openings>>,
     blind: OnceLock<Loaded<BlindNet>>,
@@ -48,25 +53,31 @@ impl Library {
     /// `from` is an output folder, or one table or model.
     pub(crate) fn new(from: Option<&Path>) -> Result<Self, TableError> {
         from.map(|path| fs::metadata(path).map_err(TableError::io(path))).transpose()?;
-        Ok(Self { from: from.map(Path::to_owned), ..Self::default() })
+        let file = from.filter(|path| !path.is_dir()).map(identify).transpose()?;
+        Ok(Self { from: from.map(Path::to_owned), file, ..Self::default() })
     }
 
     pub(super) fn fates(&self) -> Result<&Loaded<FateCounts>, TableError> {
         once(&self.fates, || {
-            let holds_fates = |path: &&Path| if path.is_dir() { FateTables::is_in(path) } else { self.is_fates_file() };
+            let holds_fates =
+                |path: &&Path| if path.is_dir() { FateTables::is_in(path) } else { self.file == Some(FATES_FILE) };
             let own = self.from.as_deref().filter(holds_fates);
             let counts = own.map_or_else(|| Ok(built_in_fates()), read_fates)?;
             let numbers = counts.as_flattened().iter().flat_map(|&(lived, died)| [lived, died]);
             let fingerprint = xxh3_64(&numbers.flat_map(u64::to_le_bytes).collect::<Vec<_>>());
-            let note = own.is_none().then(|| self.built_in_note("fates table", "Lichess games", "fates"));
+            let pieces = counts.iter().filter(|squares| squares.iter().any(|&fates| fates != (0, 0))).count();
+            let note = match own {
+                Some(path) => (pieces < 32).then(|| format!("{} has only {pieces} of the 32 pieces", path.display())),
+                None => Some(self.built_in_note("fates table", "Lichess games", "fates")),
+            };
             Ok(Loaded { value: Arc::new(counts), fingerprint, note })
         })
     }
 
     pub(super) fn book(&self) -> Result<&Loaded<Openings>, TableError> {
         once(&self.book, || {
-            if let Some(path) = self.book_path() {
-                let book = Book::open(path)?;
+            if let Some(path) = self.file_named(BOOK_FILE) {
+                let book = Book::open(&path)?;
                 let fingerprint = xxh3_64(book.run().id.as_bytes());
                 return Ok(Loaded { value: Arc::new(Openings::Own(Box::new(book))), fingerprint, note: None });
             }
@@ -95,34 +106,22 @@ impl Library {
     /// Few users train, so here it is their own model that gets a note.
     fn model<M: Model>(&self) -> Result<Loaded<M>, TableError> {
         let Some(path) = self.file_named(M::FILE) else {
-            return Ok(Loaded { value: Arc::new(M::built_in()), fingerprint: xxh3_64(M::BUILT_IN), note: None });
+            let other = self.file.filter(|file| ![FATES_FILE, BOOK_FILE].contains(file));
+            let note = other.map(|other| format!("--from is a {other}: using the built-in {}", M::FILE));
+            return Ok(Loaded { value: Arc::new(M::built_in()), fingerprint: xxh3_64(M::BUILT_IN), note });
         };
         let bytes = fs::read(&path).map_err(TableError::io(&path))?;
         let note = Some(format!("using the model {}", path.display()));
         Ok(Loaded { value: Arc::new(M::read(&path, &bytes)?), fingerprint: xxh3_64(&bytes), note })
     }
 
-    /// The file of this name in the folder, or the one file given if its name has the stem and the extension.
+    /// The file of this name in the folder, or the one file given if it is of that kind.
     fn file_named(&self, name: &str) -> Option<PathBuf> {
         let from = self.from.as_deref()?;
-        if from.is_dir() {
-            return Some(from.join(name)).filter(|path| path.exists());
+        match self.file {
+            Some(file) => (file == name).then(|| from.to_owned()),
+            None => Some(from.join(name)).filter(|path| path.exists()),
         }
-        let (given, (stem, extension)) = (from.file_name()?.to_string_lossy(), name.split_once('.')?);
-        (given.contains(stem) && given.ends_with(extension)).then(|| from.to_owned())
-    }
-
-    /// A file is the book if its name says so or it opens as one.
-    fn book_path(&self) -> Option<&Path> {
-        let is_book_file = |path| self.file_named("book.arrow").is_some() || Book::open(path).is_ok();
-        self.from.as_deref().filter(|&path| if path.is_dir() { Book::is_in(path) } else { is_book_file(path) })
-    }
-
-    fn is_fates_file(&self) -> bool {
-        self.book_path().is_none()
-            && [BlindNet::FILE, MoveTree::FILE, MentalNet::FILE, Weights::FILE]
-                .iter()
-                .all(|name| self.file_named(name).is_none())
     }
 
     fn built_in_note(&self, table: &str, source: &str, command: &str) -> String {
@@ -133,6 +132,34 @@ impl Library {
             }
         }
     }
+}
+
+/// What a file holds, by its content. If nothing, its name says which reader's complaint is the likeliest to help.
+fn identify(path: &Path) -> Result<&'static str, TableError> {
+    fn model<M: Model>(path: &Path) -> Result<(), TableError> {
+        // Far above any model, and far below an archive given by mistake.
+        let mut bytes = Vec::new();
+        File::open(path).and_then(|file| file.take(256 << 20).read_to_end(&mut bytes)).map_err(TableError::io(path))?;
+        M::read(path, &bytes).map(drop)
+    }
+    type Check = fn(&Path) -> Result<(), TableError>;
+    let readers: [(&str, Check); 6] = [
+        (BOOK_FILE, |path| Book::open(path).map(drop)),
+        (BlindNet::FILE, model::<BlindNet>),
+        (MentalNet::FILE, model::<MentalNet>),
+        (MoveTree::FILE, model::<MoveTree>),
+        (Weights::FILE, model::<Weights>),
+        (FATES_FILE, |path| FateTables::open(path).map(drop)),
+    ];
+    let (name, mut complaints) = (path.file_name().unwrap_or_default().to_string_lossy(), Vec::new());
+    for (file, check) in readers {
+        let (stem, extension) = file.split_once('.').unwrap_or_default();
+        match check(path) {
+            Ok(()) => return Ok(file),
+            Err(error) => complaints.push(((name.ends_with(extension), name.contains(stem)), error)),
+        }
+    }
+    Err(complaints.into_iter().max_by_key(|(likeness, _)| *likeness).expect("there are readers").1)
 }
 
 /// A failure is not remembered, so a server can try again once the file is mended.

@@ -173,6 +173,7 @@ impl<'a> Game<'a> {
         match self.raw.problem {
             Some((SkipReason::Variant, _)) => self.tags().get("Variant").unwrap_or_default().chars().take(40).collect(),
             Some((SkipReason::CustomStart, _)) => self.tags().get("FEN").unwrap_or_default().chars().take(90).collect(),
+            Some((SkipReason::Unreadable, _)) => "binary data or a second encoding, which may hide games".to_owned(),
             Some((_, at)) if !self.origin.in_rows => {
                 format!(
                     "byte {}: {}",

@@ -134,9 +134,12 @@ fn split_fen(text: &str) -> Result<(Chess, &str), String> {
 
 /// Whether a text is EPD operations, such as `bm Nf3; id "x"`, and not moves.
 fn is_operations(text: &str) -> bool {
-    let opcode = text.split_whitespace().next().unwrap_or("");
-    opcode != "moves"
-        && (text.contains(';') && !text.contains('{') && !opcode.contains('.') || ["bm", "am", "id"].contains(&opcode))
+    let mut words = text.split_whitespace();
+    let (opcode, operand) = (words.next().unwrap_or(""), words.next().unwrap_or(""));
+    // The comments `c1` to `c8` are spelt like moves, and a `;` may start a comment after moves.
+    let is_opcode = || opcode.starts_with(';') || operand.starts_with('"') || pgn::pasted(opcode).is_err();
+    let is_name = opcode.starts_with(|c: char| c == ';' || c.is_ascii_alphabetic()) && opcode != "moves";
+    ["bm", "am", "id"].contains(&opcode) || (is_name && text.contains(';') && is_opcode())
 }
 
 fn without_word<'a>(text: &'a str, word: &str) -> &'a str {
@@ -168,6 +171,9 @@ mod tests {
             " -;",
             " - 0 1 ;D1 20",
             " - bm c5",
+            " - c0 \"{x}\";",
+            " - c5 \"x\";",
+            " - ce 20; pv c5;",
         ];
         let others = [
             "e4",
@@ -184,7 +190,7 @@ mod tests {
             // From the Polyglot format's own examples.
             assert_eq!(key(&text), Ok(0x823c_9b50_fd11_4196), "{text}");
         }
-        for tail in [" c5", " - c5", " e3 0 1 1... c5", " - 0 1 moves c7c5"] {
+        for tail in [" c5", " - c5", " e3 0 1 1... c5", " - 0 1 moves c7c5", " - 0 1 c5 ; a comment"] {
             assert_eq!(key(&format!("{AFTER_E4}{tail}")), key("e4 c5"), "{tail}");
         }
     }
@@ -202,6 +208,8 @@ mod tests {
             ("e4 e4", "1... e4 is not a legal move"),
             ("Nf3 a6 d4 a5 Nd2", "3. Nd2 could be more than one move"),
             ("e4 hello", "hello"),
+            ("e4 e5 1-0 Nf3", "follows the end"),
+            ("[White \"a\"]\n1. e4 *\n\n[White \"b\"]\n1. d4 *", "follows the end"),
             ("rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR", "side to move"),
             ("rnbqkbnr/pppppppp/8/8/8/PPPPPPPP/RNBQKBNR w KQkq -", "not a FEN"),
             ("8/8/8/8/8/8/8/K7 w - -", "king"),

@@ -1,6 +1,6 @@
 //! Which games are wanted.
 
-use std::ops::RangeInclusive;
+use std::{collections::BTreeSet, ops::RangeInclusive};
 
 use shakmaty::{Color, Square};
 use xxhash_rust::xxh3::{xxh3_64_with_seed, xxh3_128};
@@ -60,6 +60,11 @@ impl Filter {
     pub fn with(mut self, flag: &str, value: &str) -> Result<Self, ScanError> {
         let value = value.trim();
         self.add(flag, value).map_err(|expected| Failure::Other(format!("--{flag} {value:?}: {expected}")))?;
+        // `merge` and `--resume` compare these, so the order and the case of a list must not show.
+        let is_list = ["rating", "plies", "date", "eco", "speed", "result", "termination"].contains(&flag);
+        let fold = if flag == "eco" { str::to_uppercase } else { str::to_lowercase };
+        let items: BTreeSet<String> = if is_list { list(value).map(fold).collect() } else { [value.to_owned()].into() };
+        let value = Vec::from_iter(items).join(",");
         self.flags.push(format!("--{flag} {value}").trim_end().to_owned());
         self.flags.sort();
         Ok(self)
@@ -113,11 +118,14 @@ impl Filter {
             "color" => self.color = Some(value.to_lowercase().parse().map_err(|_| "choose white or black")?),
             "titled" | "untitled" => self.on_tags.push(TagTest::Titled(flag == "titled")),
             "no-bots" => self.on_tags.push(TagTest::NoBots),
+            "termination" if list(value).any(str::is_empty) => return Err("an item of the list is empty".to_owned()),
             "termination" => self.on_tags.push(TagTest::Termination(list(value).map(str::to_lowercase).collect())),
             "tag" => {
+                let is_name =
+                    |name: &str| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
                 let at = value
                     .find(['=', '~'])
-                    .filter(|&at| at > 0)
+                    .filter(|&at| at > 0 && is_name(value[..at].trim()) && !value[at..].starts_with("=="))
                     .ok_or("write NAME=VALUE, or NAME~TEXT for a part of the value")?;
                 let (name, text) = (value[..at].trim().to_owned(), value[at + 1..].trim().to_lowercase());
                 self.on_tags.push(TagTest::Tag { name, text, exact: value[at..].starts_with('=') });

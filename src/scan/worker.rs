@@ -6,7 +6,7 @@ use super::{Needs, Scan, filter};
 use crate::{
     archive::ArchiveError,
     packed::Rows,
-    pgn::{self, End, Reader, Rest},
+    pgn::{self, End, Reader, Rest, SkipReason},
     replay::{Batch, Ending, Origin, Replayer, Status},
 };
 
@@ -89,7 +89,9 @@ impl<'a> Worker<'a> {
         let is_played = !batch.endings.is_empty();
         batch.endings.resize(batch.games.list.len(), Ending::unplayed(Status::Ok));
         for (game, ending) in batch.games.list.iter().zip(&mut batch.endings) {
-            if !filter.wants_tags(&game.tags(&load.text)) {
+            // No filter can know what unreadable text holds.
+            if !filter.wants_tags(&game.tags(&load.text)) && !matches!(game.problem, Some((SkipReason::Unreadable, _)))
+            {
                 ending.status = Status::Filtered;
             } else if let Some((reason, _)) = game.problem {
                 ending.status = Status::Skipped(reason);

@@ -35,7 +35,7 @@ pub(super) async fn info(State(server): Shared) -> Answer {
         let explorer = Explorer::new(book);
         let slices: Vec<_> = book.run().by.iter().enumerate().map(|(at, key)| (key, explorer.labels(at))).collect();
         let (source, min_games, max_ply) = (draw::source(book.run()), book.info.min_games, book.info.max_ply);
-        json!({ "source": source, "min_games": min_games, "max_ply": max_ply, "slices": slices })
+        json!({ "source": source, "min_games": min_games, "max_ply": max_ply, "slices": slices, "lower_bounds": book.info.lower_bounds })
     });
     let is_missing_some = book.is_none() || tables.fates.is_none();
     Ok(Json(json!({

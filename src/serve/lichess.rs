@@ -170,7 +170,7 @@ fn filtered<'a>(book: &'a Book, request: &Request) -> Result<Explorer<'a>, Refus
             explorer = explorer.only(column, |label| wanted.contains(&label));
         }
     }
-    let since = month(request.since.as_deref(), 1)?.filter(|&since| since > ALL_MONTHS[0]);
+    let since = month(request.since.as_deref(), 1)?.filter(|&since| since != ALL_MONTHS[0] && since.0 > 0);
     let until = month(request.until.as_deref(), 12)?.filter(|&until| until < ALL_MONTHS[1]);
     if since.is_some() || until.is_some() {
         let whole_years = since.is_none_or(|(_, month)| month == 1) && until.is_none_or(|(_, month)| month == 12);

@@ -14,6 +14,8 @@ pub(super) struct MindView {
     /// The favourite first.
     scores: Vec<ScoredMove>,
     guess: Option<String>,
+    /// The squares that the guess has wrong.
+    mistakes: Vec<String>,
     line: Option<String>,
     note: Option<String>,
 }
@@ -35,23 +37,28 @@ impl MindView {
             let san = SanPlus::from_move(position.clone(), legal).to_string();
             ScoredMove { uci: uci(legal), san, score: score.clamp(-1e12, 1e12), label: format!("{score:.decimals$}") }
         });
+        let mistakes = mind.guess.iter().flat_map(|guess| guess.mistakes(position.board()));
+        let mistakes: Vec<String> = mistakes.map(|square| square.to_string()).collect();
+        // One move alone has nothing to be compared with.
+        let has_scores = mind.scores.len() > 1;
         let notes = [
             mind.note.map(|note| format!("{}{}.", note[..1].to_uppercase(), &note[1..])),
-            mind.guess.as_ref().map(|guess| {
-                let wrong = count_of(guess.mistakes(position.board()).count() as u64, "square");
+            mind.guess.as_ref().map(|_| {
+                let wrong = count_of(mistakes.len() as u64, "square");
                 format!("It sees only which squares are occupied, and guessed {wrong} wrong.")
             }),
             mind.line.as_ref().map(|line| {
                 format!("Depth {}, {}: {} for its side.", line.depth, count_of(line.nodes, "position"), line.score)
             }),
-            (!mind.scores.is_empty()).then(|| format!("Scores: {}.", mind.meaning)),
+            has_scores.then(|| format!("Scores: {}.", mind.meaning)),
         ];
         let notes: Vec<String> = notes.into_iter().flatten().collect();
         Self {
             player: player.to_owned(),
             ply: game.moves().len(),
-            scores: scores.collect(),
+            scores: scores.filter(|_| has_scores).collect(),
             guess: mind.guess.as_ref().map(|guess| guess.fen()),
+            mistakes,
             line: mind.line.as_ref().map(|line| line.san(position).join(" ")),
             note: (!notes.is_empty()).then(|| notes.join(" ")),
         }

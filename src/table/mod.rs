@@ -7,6 +7,7 @@ mod map;
 mod read;
 mod run;
 mod scratch;
+mod text;
 mod write;
 
 use std::{
@@ -21,7 +22,8 @@ pub(crate) use map::{map_file, map_memory, map_range};
 pub(crate) use read::{guarded, panic_is_expected, read_table};
 pub(crate) use run::{Example, FORMAT_VERSION, Part, Run, ShardOf, Source};
 pub(crate) use scratch::{Scratch, remove_all_scratch};
-pub(crate) use write::{Outputs, arrow_io, parquet_io, parquet_properties, write_file};
+pub(crate) use text::{csv_text, is_unsafe, write_json, write_json_line};
+pub(crate) use write::{Outputs, arrow_io, create_file, parquet_io, parquet_properties, write_file};
 
 /// A table could not be read or written.
 #[derive(Debug, thiserror::Error)]

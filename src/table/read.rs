@@ -25,7 +25,12 @@ pub(crate) fn guarded<T, E: Display>(decode: impl FnOnce() -> Result<T, E>) -> R
     let outcome = catch_unwind(AssertUnwindSafe(decode));
     GUARDED.set(outer);
     match outcome {
-        Ok(outcome) => outcome.map_err(|error| format!("the file is damaged ({error})")),
+        Ok(outcome) => {
+            outcome.map_err(|error| match error.to_string().split_once("Disabled feature at compile time: ") {
+                Some((_, codec)) => format!("its compression, {codec}, is not supported: write it with zstd"),
+                None => format!("the file is damaged ({error})"),
+            })
+        }
         Err(_) => Err("the file is damaged".to_owned()),
     }
 }

@@ -97,12 +97,15 @@ impl Drop for Scratch {
     }
 }
 
-/// Removes every scratch folder, for a process about to exit. No output is committed after this.
-pub(crate) fn remove_all_scratch() {
+/// Removes every scratch folder, for a process about to exit. No output is committed after this. Returns whether
+/// there was any, and so whether results were being written.
+pub(crate) fn remove_all_scratch() -> bool {
     let live = live();
     for path in live.iter() {
         // Other threads may still be creating files in it.
         let _ = (0..100).find(|_| fs::remove_dir_all(path).is_ok() || !path.exists());
     }
+    let was_writing = !live.is_empty();
     std::mem::forget(live);
+    was_writing
 }

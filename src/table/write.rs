@@ -108,19 +108,30 @@ impl Outputs {
     }
 }
 
-/// Writes one file whole or not at all. A device or a pipe, such as `/dev/stdout`, is written to directly.
-pub(crate) fn write_file(path: &Path, content: &[u8]) -> Result<(), TableError> {
-    match (path.parent(), path.file_name()) {
-        (Some(folder), Some(name)) if !fs::metadata(path).is_ok_and(|found| !found.is_file()) => {
+/// Opens one file, which is in place once the outputs are committed. A link is followed, and stays a link. A device or
+/// a pipe, such as `/dev/stdout`, is written to directly and has no outputs.
+pub(crate) fn create_file(path: &Path) -> Result<(File, Option<Outputs>), TableError> {
+    let follow = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
+    let chain: Vec<PathBuf> = std::iter::successors(Some(path.to_owned()), follow).take(40).collect();
+    let is_direct = fs::metadata(path).is_ok_and(|found| !found.is_file())
+        || chain.iter().any(|step| step.starts_with("/proc") || step.starts_with("/dev/fd"));
+    match chain.last().filter(|_| !is_direct).and_then(|target| target.parent().zip(target.file_name())) {
+        Some((folder, name)) => {
             let mut outputs = Outputs::new(folder)?;
-            outputs.bytes(name, content)?;
-            outputs.commit()
+            Ok((outputs.create(name)?, Some(outputs)))
         }
-        _ => fs::write(path, content).map_err(TableError::io(path)),
+        None => Ok((File::options().append(true).open(path).map_err(TableError::io(path))?, None)),
     }
 }
 
-/// Zstandard pages, and the schema's metadata where tools that do not know Arrow see it too.
+/// Writes one file whole or not at all.
+pub(crate) fn write_file(path: &Path, content: &[u8]) -> Result<(), TableError> {
+    let (mut file, outputs) = create_file(path)?;
+    io::Write::write_all(&mut file, content).map_err(TableError::io(path))?;
+    drop(file);
+    outputs.map_or(Ok(()), Outputs::commit)
+}
+
 pub(crate) fn parquet_properties(schema: &Schema) -> WriterPropertiesBuilder {
     let mut metadata: Vec<_> =
         schema.metadata().iter().map(|(key, value)| KeyValue::new(key.clone(), value.clone())).collect();

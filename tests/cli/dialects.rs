@@ -204,3 +204,23 @@ fn files_as_editors_save_them() {
         assert!(seen(text) == expected, "form {index}");
     }
 }
+
+#[test]
+fn games_hidden_in_another_encoding_are_not_lost_in_silence() {
+    let (dir, game) = (Dir::new(), "[Event \"a\"]\n[Site \"bb\"]\n[White \"c\"]\n[Black \"d\"]\n\n1. e4 e5 1-0\n\n");
+    let wide = |bytes: fn(u16) -> [u8; 2]| format!("\u{feff}{game}").encode_utf16().flat_map(bytes).collect::<Vec<_>>();
+    let (plain, binary) = (game.repeat(2).into_bytes(), (0..400).map(|step| (step * 7 % 32) as u8).collect());
+    let (little, big) = (wide(u16::to_le_bytes), wide(u16::to_be_bytes));
+    for parts in [[&plain, &little], [&plain, &big], [&plain, &binary], [&little, &plain], [&big, &plain]] {
+        dir.write("joined", [&parts[0][..], parts[1]].concat());
+        for options in [&["--chunk-size=16"][..], &["--player=nobody"]] {
+            dir.ok(&[&["fates", "joined"], options].concat());
+            assert_eq!(dir.json("out/fates.json")["games"]["skipped"], serde_json::json!({"unreadable": 1}));
+        }
+    }
+    let prose = "Тут нет партий, а только слова. 这里没有棋局。".repeat(9);
+    dir.write("padded", format!("{game}{prose}\n{}{game}", "\0".repeat(900)));
+    dir.ok(&["fates", "padded", "--strict"]);
+    dir.write("utf32", format!("\u{feff}{game}").chars().flat_map(|c| u32::from(c).to_le_bytes()).collect::<Vec<_>>());
+    assert!(dir.fails(&["fates", "utf32"], 1).contains("UTF-32"));
+}

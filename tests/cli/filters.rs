@@ -106,3 +106,10 @@ fn dedup_keeps_the_first_of_each() {
     dir.ok(&["fates", "games.pgn", "again.pgn", "--dedup"]);
     assert_eq!(dir.json("out/fates.json")["games"]["filtered"], 10);
 }
+
+#[test]
+fn a_filter_that_would_silently_keep_all_or_nothing_is_misuse() {
+    for filter in ["--termination=normal,", "--tag=WhiteElo>=2000", "--tag=Event!=x", "--tag=Round==1"] {
+        Dir::new().fails(&["fates", "--demo", filter], 2);
+    }
+}

@@ -10,6 +10,7 @@ mod downloads;
 mod fates;
 mod filters;
 mod fixtures;
+mod outputs;
 mod packed;
 mod playing;
 mod releases;

@@ -21,3 +21,17 @@ fn format_1_opens() {
     let deaths = crate::fixtures::rows(&dir, "twice/captures.arrow");
     assert_eq!(["piece", "victim", "captures"].map(|column| &deaths[0][column][..]), ["e2", "d7", "2"]);
 }
+
+#[test]
+fn a_journal_of_format_1_opens() {
+    let dir = Dir::new();
+    dir.write("out/tournament.journal", include_bytes!("../format-1/tournament.journal"));
+    let ran = dir.run(&["tournament", "--join", "--format", "csv"]);
+    // Another version keeps the games, but plays its own.
+    assert!(
+        ["2 of 2 games are in", "keeps 2 more games"].iter().any(|note| ran.stderr.contains(note)),
+        "{}",
+        ran.stderr
+    );
+    assert!(ran.stdout.contains("cccp,100"));
+}

@@ -91,3 +91,36 @@ fn months_add_up_and_mistakes_are_refused() {
     dir.ok(&["merge", "one", "pruned", "--lower-bounds"]);
     assert_eq!(dir.json("out/book.json")["lower_bounds"], true);
 }
+
+#[test]
+fn results_within_the_input_folder_do_not_move_the_cuts() {
+    let dir = Dir::new();
+    dir.write("games.pgn", archive(90));
+    both(&dir, &["."], "whole", "2");
+    (1..=3).for_each(|index| both(&dir, &[".", "--shard", &format!("{index}/3")], &format!("part-{index}"), "1"));
+    dir.ok(&["merge", "part-1", "part-2", "part-3"]);
+    assert_same(&tables(&dir, "out"), &tables(&dir, "whole"), "a folder with its results");
+
+    dir.write("more.pgn", archive(40));
+    both(&dir, &[".", "--shard", "3/3"], "part-3", "1");
+    assert!(dir.fails(&["merge", "part-1", "part-2", "part-3", "--allow-repeats"], 1).contains("different inputs"));
+}
+
+#[test]
+fn lists_in_another_order_are_the_same_settings() {
+    let dir = Dir::new();
+    dir.ok(&["fates", "--demo", "--result", "1-0,0-1", "--speed", "blitz,unknown", "--out", "one"]);
+    dir.ok(&["fates", "--demo", "--speed", "Unknown, blitz", "--result", "0-1,1-0", "--out", "other"]);
+    dir.ok(&["merge", "one", "other", "--allow-repeats"]);
+}
+
+#[test]
+fn a_book_of_lower_bounds_never_says_that_no_game_got_there() {
+    let dir = Dir::new();
+    for name in ["one", "other"] {
+        dir.write("games.pgn", format!("[Event \"{name}\"]\n\n1. a4 h5 1-0\n\n1. e4 0-1\n"));
+        dir.ok(&["book", "games.pgn", "--out", name]);
+    }
+    dir.ok(&["merge", "one", "other", "--lower-bounds", "--min-games=1"]);
+    assert!(dir.ok(&["query", "a4", "h5"]).contains("may still have reached"));
+}

@@ -14,6 +14,7 @@ import chess
 import chess.pgn
 import chess.polyglot
 import duckdb
+import pandas
 import polars
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -164,9 +165,13 @@ def test_lichess_parquet_export_and_rewritten_packs(run, shared, plain, tmp_path
     )
     duckdb.read_parquet(str(tmp_path / "ours.parquet")).write_parquet(str(tmp_path / "duckdb.parquet"))
     polars.read_parquet(tmp_path / "ours.parquet").write_parquet(tmp_path / "polars.parquet")
-    for options in ([], ["--rating", "2000-", "--speed", "blitz", "--date", "2021-10"], ["--date", "2020"]):
+    pandas.read_parquet(tmp_path / "ours.parquet").to_parquet(tmp_path / "pandas.parquet", compression="gzip")
+    # Feather's default is LZ4, and an input is told by its content.
+    pyarrow.feather.write_feather(pyarrow.parquet.read_table(tmp_path / "ours.parquet"), tmp_path / "feather.parquet")
+    narrow = ["--rating", "2000-", "--speed", "blitz", "--date", "2021-10"]
+    for options in ([], narrow, ["--date", "2020"], [*narrow, "--tag", "UTCTime~00:00:1"]):
         run("fates", plain("lichess-2021-10"), *options, "--out", tmp_path / "text")
-        for name in ("lichess", "pyarrow", "duckdb", "polars"):
+        for name in ("lichess", "pyarrow", "duckdb", "polars", "pandas", "feather"):
             run("fates", tmp_path / f"{name}.parquet", *options, "--out", tmp_path / name)
             assert counts(tmp_path / name) == counts(tmp_path / "text"), (name, options)
     game = json.loads(run("games", tmp_path / "lichess.parquet", "--first", 1, "--clocks").stdout)

@@ -74,6 +74,21 @@ def expect_plies(page, plies):
     expect(page.locator(".line button")).to_have_count(plies)
 
 
+def test_the_king_castles_onto_its_rook(url, visit):
+    page = visit(f"{url}/#/explore?moves=e2e4,e7e5,g1f3,g8f6,f1c4,f8c5")
+    expect_plies(page, 6)
+    drag(page, "e1h1")
+    expect(page.locator(".line button.current")).to_have_text("4. O-O")
+
+
+def test_only_the_default_of_since_is_no_limit(binary, run, tmp_path):
+    (tmp_path / "old.pgn").write_text("".join(f'[Date "{year}.01.01"]\n\n1. e4 1-0\n\n' for year in (1900, 2020)))
+    run("book", tmp_path / "old.pgn", "--by", "month", "--out", tmp_path)
+    with serving(binary, tmp_path) as url:
+        wins = [requests.get(f"{url}/lichess?since={since}").json()["white"] for since in ("1940-01", "1952-01")]
+    assert wins == [1, 2]
+
+
 def test_exploring_shows_the_counts_of_query(run, folder, url, visit):
     def expect_counts(*args):
         answer = json.loads(run("query", *args, "--from", folder, "--format", "json").stdout)

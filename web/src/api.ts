@@ -47,7 +47,13 @@ export interface PlayerInfo {
 export interface Info {
   /** What to add to a command so that it writes where this server reads. */
   out_flag: string;
-  book: { source: string; min_games: number; max_ply: number | null; slices: [string, string[]][] } | null;
+  book: {
+    source: string;
+    min_games: number;
+    max_ply: number | null;
+    lower_bounds: boolean;
+    slices: [string, string[]][];
+  } | null;
   metrics: string[];
   report: boolean;
   players: PlayerInfo[];
@@ -60,6 +66,7 @@ export interface Mind {
   ply: number;
   scores: { uci: string; san: string; score: number; label: string }[];
   guess: string | null;
+  mistakes: string[];
   line: string | null;
   note: string | null;
 }

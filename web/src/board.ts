@@ -2,11 +2,14 @@
 
 import { Chessground } from '@lichess-org/chessground';
 import type { Api } from '@lichess-org/chessground/api';
+import { read } from '@lichess-org/chessground/fen';
 import type { Color, Key } from '@lichess-org/chessground/types';
 import { type Step, turnOf } from './api';
 import { el, fill } from './dom';
 
 const PROMOTIONS = { q: 'queen', r: 'rook', b: 'bishop', n: 'knight' };
+/** Castling is also made by moving the king onto its rook. */
+const ONTO_ROOK: Record<string, string> = { e1g1: 'e1h1', e1c1: 'e1a1', e8g8: 'e8h8', e8c8: 'e8a8' };
 
 function ends(uci: string): [Key, Key] {
   return [uci.slice(0, 2) as Key, uci.slice(2, 4) as Key];
@@ -45,7 +48,10 @@ export class Board {
     this.shown = [step, legal];
     this.chooser.hidden = true;
     const dests = new Map<Key, Key[]>();
-    for (const [from, to] of legal.map(ends)) dests.set(from, [...(dests.get(from) ?? []), to]);
+    const pieces = read(step.fen);
+    const byKing = legal.filter(uci => pieces.get(ends(uci)[0])?.role === 'king');
+    const moves = [...legal, ...byKing.flatMap(uci => ONTO_ROOK[uci] ?? [])];
+    for (const [from, to] of moves.map(ends)) dests.set(from, [...(dests.get(from) ?? []), to]);
     this.ground ??= Chessground(this.surface, {
       fen: step.fen,
       animation: { duration: 150 },
@@ -99,7 +105,8 @@ export class Board {
   private moved(squares: string): void {
     if (!this.shown) return;
     const [step, legal] = this.shown;
-    if (legal.includes(squares)) return this.onMove(squares);
+    const uci = legal.find(uci => uci === squares) ?? legal.find(uci => ONTO_ROOK[uci] === squares);
+    if (uci) return this.onMove(uci);
     const choices = Object.entries(PROMOTIONS).map(([letter, role]) => {
       const piece = Object.assign(document.createElement('piece'), { className: `${role} ${turnOf(step)}` });
       return el('button', { ariaLabel: `Promote to ${role}`, onclick: () => this.onMove(squares + letter) }, piece);
@@ -112,9 +119,10 @@ export class Board {
 }
 
 /** A small board that only shows pieces, which need not make a legal position. */
-export function diagram(fen: string, orientation: Color): [HTMLElement, () => void] {
+export function diagram(fen: string, orientation: Color, marked: string[]): [HTMLElement, () => void] {
   const surface = el('div');
+  const highlight = { custom: new Map(marked.map(square => [square as Key, 'marked'])) };
   const draw = (): void =>
-    void Chessground(surface, { fen, orientation, viewOnly: true, coordinates: false }).destroy();
+    void Chessground(surface, { fen, orientation, highlight, viewOnly: true, coordinates: false }).destroy();
   return [el('div.board.small', {}, surface), draw];
 }

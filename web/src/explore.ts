@@ -8,7 +8,7 @@ import { type MapView, legend, tiles } from './maps';
 import { Alert, type View, button, card, moveList, resultBar, revealCurrent, select, stepper, total } from './widgets';
 
 const METRICS: Record<string, string> = {
-  survival: 'Its odds on each square',
+  survival: 'Odds by square',
   dies: 'Where it dies',
   survives: 'Where it survives',
   ends: 'Where it ends',
@@ -142,7 +142,7 @@ export class Explorer implements View {
     if (!book || !this.info.book) {
       return [el('h2', {}, 'Book'), ...this.missing('No book yet. Count the positions of an archive', 'book')];
     }
-    const { source, min_games, max_ply } = this.info.book;
+    const { source, min_games, max_ply, lower_bounds } = this.info.book;
     const games = total(book);
     const opening = [book.opening?.eco, book.opening?.name].filter(Boolean).join(' ');
     const count = el('span.total', {}, `${grouped(games)} game${games === 1 ? '' : 's'}`);
@@ -150,9 +150,10 @@ export class Explorer implements View {
     if (!games) {
       const depth = max_ply === null ? '' : ` within ${max_ply} plies`;
       const few = min_games > 1 ? `Fewer than ${min_games} games` : 'No game';
-      const why = book.in_book
-        ? 'No game of these slices reached this position.'
+      const absent = lower_bounds
+        ? 'Not in the book. It was merged from pruned ones, so games may still have reached this position.'
         : `${few} reached this position${depth}.`;
+      const why = book.in_book ? 'No game of these slices reached this position.' : absent;
       return [heading, el('p.lead', {}, why)];
     }
     const ended = games - book.moves.reduce((sum, move) => sum + total(move), 0);

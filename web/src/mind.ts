@@ -25,13 +25,14 @@ function scoreTable({ scores }: Mind, played: string | null | undefined): HTMLEl
 export function showMind(parent: HTMLElement, game: Game, mind: Mind, orientation: Color): void {
   const played = game.steps[mind.ply + 1];
   const number = `${Math.floor(mind.ply / 2) + 1}${mind.ply % 2 ? '…' : '.'}`;
-  const [guess, draw] = mind.guess ? diagram(mind.guess, orientation) : [];
+  const [guess, draw] = mind.guess ? diagram(mind.guess, orientation, mind.mistakes) : [];
+  const caption = `The board as it guessed it${mind.mistakes.length ? ', with its mistakes in red' : ''}`;
   parent.append(
     card(
       `Why ${mind.player} played ${number} ${played?.san ?? ''}`,
       mind.note && el('p.lead', {}, mind.note),
       mind.line && el('p.expected', {}, el('small', {}, 'It expects '), mind.line),
-      guess && el('figure', {}, guess, el('figcaption', {}, el('small', {}, 'The board as it guessed it'))),
+      guess && el('figure', {}, guess, el('figcaption', {}, el('small', {}, caption))),
       mind.scores.length > 0 && scoreTable(mind, played?.uci),
     ),
   );

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::bail;
 
-use super::standings::Standings;
+use super::standings::{Standings, anchor};
 use crate::{
-    arena::{Ratings, Repeats, Scorebook, write_tables},
-    cli::{scanning::ScanArgs, term},
+    arena::{Ratings, Repeats, Scorebook, Tournament, write_tables},
+    cli::{Misuse, output, scanning::ScanArgs, term},
     draw::{count_of, grouped},
     table::{Outputs, Run},
 };
@@ -19,7 +19,7 @@ Examples:
   chessland rate archive.pgn.zst --speed blitz --format csv > blitz.csv";
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, mut_arg("shard", |flag| flag.hide(true)))]
 pub(in crate::cli) struct Args {
     #[command(flatten)]
     standings: Standings,
@@ -41,6 +41,14 @@ pub(in crate::cli) struct Args {
 
 impl Args {
     pub(super) fn run(self) -> anyhow::Result<()> {
+        if let Some(played) = self.out.as_ref().map(|out| out.join(Tournament::PGN)).filter(|pgn| pgn.exists())
+            && !self.scan.files()?.iter().any(|file| output::is_same_file(file, &played))
+        {
+            bail!(Misuse(format!(
+                "{} would be left beside tables of other games: choose another --out",
+                played.display()
+            )));
+        }
         let outputs = self.out.as_deref().map(Outputs::new).transpose()?;
         let repeats = if self.count_repeats { Repeats::CountAll } else { Repeats::CountOnce };
         let (scorebook, summary) = self.scan.collect(|| Scorebook::new(repeats))?;
@@ -56,7 +64,7 @@ impl Args {
         if results.names.is_empty() {
             bail!("there is no game to rate");
         }
-        let anchor = self.standings.anchor(results.names.iter().map(String::as_str))?;
+        let anchor = anchor(self.standings.anchor.as_deref(), results.names.iter().map(String::as_str))?;
         let ratings = Ratings::of(&results, anchor.as_ref());
         if let Some(mut outputs) = outputs {
             let run = Run { inputs: summary.inputs, filters: self.scan.scan()?.filter.flags().to_vec(), ..Run::new() };

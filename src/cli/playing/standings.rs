@@ -7,8 +7,9 @@ use serde::Serialize;
 use super::{print_columns, row};
 use crate::{
     arena::{Anchor, Ratings, Results},
-    cli::{Misuse, term, viewing::csv_text},
-    draw::{count_of, grouped},
+    cli::{Misuse, term},
+    draw::{between, count_of, grouped},
+    table::{csv_text, write_json_line},
 };
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
@@ -24,7 +25,7 @@ impl Format {
     pub(super) fn print_data(self, out: &mut impl Write, rows: &[impl Serialize]) -> anyhow::Result<bool> {
         match self {
             Self::Table => return Ok(false),
-            Self::Json => writeln!(out, "{}", serde_json::to_string_pretty(rows)?)?,
+            Self::Json => write_json_line(out, &rows)?,
             Self::Csv => {
                 let mut csv = csv::Writer::from_writer(Vec::new());
                 rows.iter().try_for_each(|row| csv.serialize(row))?;
@@ -39,24 +40,27 @@ impl Format {
 pub(super) struct Standings {
     /// Fix this player's rating [default: random_move=0, or else the player with the most games]
     #[arg(long, value_name = "PLAYER[=ELO]")]
-    anchor: Option<String>,
+    pub anchor: Option<String>,
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 }
 
-impl Standings {
-    pub(super) fn anchor<'a>(&self, names: impl Iterator<Item = &'a str> + Clone) -> Result<Option<Anchor>, Misuse> {
-        let anchor = self.anchor.as_ref().map(|text| Anchor::among(text, names));
-        anchor.transpose().map_err(|problem| Misuse(format!("--anchor: {problem}")))
-    }
+/// The anchor that `--anchor` names, which must be one of these players.
+pub(super) fn anchor<'a>(
+    text: Option<&str>,
+    names: impl Iterator<Item = &'a str> + Clone,
+) -> Result<Option<Anchor>, Misuse> {
+    text.map(|text| Anchor::among(text, names)).transpose().map_err(|problem| Misuse(format!("--anchor: {problem}")))
+}
 
+impl Standings {
     /// Prints the players with at least `min_games`. A table shows only the `top` of them.
     pub(super) fn print(&self, results: &Results, ratings: &Ratings, min_games: u64, top: usize) -> anyhow::Result<()> {
         print_caveats(results, ratings);
         let mut shown = ratings.players.clone();
         shown.retain(|rating| rating.wins + rating.draws + rating.losses >= min_games);
         if matches!(self.format, Format::Csv) {
-            shown.iter_mut().for_each(|rating| rating.player = csv_text(&term::plain(&rating.player)));
+            shown.iter_mut().for_each(|rating| rating.player = csv_text(&rating.player));
         }
         let mut out = io::stdout().lock();
         if self.format.print_data(&mut out, &shown)? {
@@ -69,12 +73,6 @@ impl Standings {
         let (pool, ladder) = (if has_pools { "pool" } else { "" }, if has_ladder { "among the dilutions" } else { "" });
         let mut rows = vec![row([pool, "player", "elo", "95%", "wins", "draws", "losses", "p(champion)", ladder])];
         for rating in &shown {
-            let place = match (&rating.weaker_dilution, &rating.stronger_dilution) {
-                (Some(weaker), Some(stronger)) => format!("{weaker} to {stronger}"),
-                (Some(weaker), None) => format!("above {weaker}"),
-                (None, Some(stronger)) => format!("below {stronger}"),
-                (None, None) => String::new(),
-            };
             let is_anchor = ratings.anchors[rating.pool - 1].player == rating.player;
             rows.push(vec![
                 if has_pools { rating.pool.to_string() } else { String::new() },
@@ -85,7 +83,7 @@ impl Standings {
                 grouped(rating.draws),
                 grouped(rating.losses),
                 format!("{:.6}", rating.p_champion),
-                place,
+                between(rating.weaker_dilution.as_deref(), rating.stronger_dilution.as_deref()),
             ]);
         }
         print_columns(&mut out, &rows, "><>>>>>><")?;

@@ -5,7 +5,11 @@ use std::{collections::BTreeSet, num::NonZero, path::PathBuf, thread};
 use anyhow::bail;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::{Source, entrants, players::NAMING, standings::Standings};
+use super::{
+    Source, entrants,
+    players::NAMING,
+    standings::{Standings, anchor},
+};
 use crate::{
     arena::{Entry, Journal, Ratings, Tournament, write_tables},
     cli::{Misuse, term},
@@ -31,7 +35,7 @@ pub(in crate::cli) struct Args {
     #[arg(value_name = "PLAYER")]
     players: Vec<String>,
     /// Games for each ordered pair: twice this many between two players [default: 10]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=10_000_000))]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(Entry::MAX_GAMES)))]
     games: Option<u32>,
     /// The same seed gives the same games [default: 1]
     #[arg(long, value_name = "S")]
@@ -64,9 +68,11 @@ impl Args {
     pub(super) fn run(self) -> anyhow::Result<()> {
         let roster = self.source.roster()?;
         // Otherwise the journal is opened last, so that a mistyped command changes nothing.
-        let joined = self.join.then(|| Journal::open(&self.out, false)).transpose()?;
+        let joined = (self.join && self.out.join(Journal::FILE).exists())
+            .then(|| Journal::open(&self.out, false))
+            .transpose()?;
         let (entry, players) = self.entry(&roster, joined.as_ref())?;
-        let anchor = self.standings.anchor(players.iter().map(|player| player.name.as_str()))?;
+        let anchor = anchor(entry.anchor.as_deref(), players.iter().map(|player| player.name.as_str()))?;
         let tournament = Tournament::new(players, &entry);
         if tournament.games() == 0 {
             bail!(Misuse("there is no game to play: name a second player".to_owned()));
@@ -96,9 +102,9 @@ impl Args {
     }
 
     fn entry(&self, roster: &Roster, joined: Option<&Journal>) -> anyhow::Result<(Entry, Vec<Entrant>)> {
-        let mut entry = match joined.map(Journal::last_entry) {
-            Some(Some(earlier)) => earlier.clone(),
-            Some(None) => bail!("{}: there is no tournament here to join", self.out.display()),
+        let mut entry = match joined.and_then(Journal::last_entry) {
+            Some(earlier) => earlier.clone(),
+            None if self.join => bail!("{}: there is no tournament here to join", self.out.display()),
             None => Entry { self_play: true, games: 10, seed: 1, ..Entry::default() },
         };
         // A journal may have come from anyone, so only the command line can name a program or an engine's options.
@@ -126,6 +132,7 @@ impl Args {
         }
         entry.self_play &= !self.no_self_play;
         (entry.games, entry.seed) = (self.games.unwrap_or(entry.games), self.seed.unwrap_or(entry.seed));
+        entry.anchor = self.standings.anchor.clone().or(entry.anchor);
         Ok((entry, players))
     }
 

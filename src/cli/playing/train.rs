@@ -26,7 +26,7 @@ enum Model {
 }
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, mut_arg("shard", |flag| flag.hide(true)))]
 pub(in crate::cli) struct Args {
     model: Model,
     /// How many examples to learn from, drawn with replacement [default: as many as the built-in model had]

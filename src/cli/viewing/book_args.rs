@@ -36,7 +36,9 @@ impl BookArgs {
         if book.info.lower_bounds {
             term::warn("this book was merged from pruned ones, so its counts are lower bounds");
         }
-        named.chain(self.slice.iter().cloned()).try_fold(Explorer::new(book), |explorer, filter| {
+        let filters: Vec<_> = named.chain(self.slice.iter().cloned()).collect();
+        SliceFilter::check_distinct(&filters)?;
+        filters.iter().try_fold(Explorer::new(book), |explorer, filter| {
             let column = filter.column(&book.run().by, |column| explorer.labels(column))?;
             Ok(explorer.only(column, |label| filter.accepts(label)))
         })
@@ -65,9 +67,4 @@ pub(super) fn result_cells(results: Results, paint: Paint) -> [String; 2] {
 
 pub(super) fn pointer(game: ExampleGame) -> Example {
     Example { label: game.label(), input: game.input, offset: game.offset }
-}
-
-/// Text that a spreadsheet will not run as a formula.
-pub(in crate::cli) fn csv_text(text: &str) -> String {
-    if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{text}") } else { text.to_owned() }
 }

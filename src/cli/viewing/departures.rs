@@ -6,7 +6,7 @@ use serde::Serialize;
 use shakmaty::{Chess, Position, san::SanPlus};
 
 use super::{
-    book_args::{Format, csv_text},
+    book_args::Format,
     paint::{Paint, width_of},
 };
 use crate::{
@@ -16,7 +16,7 @@ use crate::{
     draw::{count_of, grouped, shortened},
     replay::{Game, Line, Status, fen_of},
     scan::{Consumer, Needs, Scan, ScanError},
-    table::TableError,
+    table::{TableError, csv_text, write_json_line},
 };
 
 /// One game. Its fields are those of the JSON and the CSV.
@@ -47,6 +47,9 @@ struct Follower<'a> {
 }
 
 pub(super) fn run(explorer: &Explorer, files: &[String], format: Format) -> anyhow::Result<()> {
+    if let Some(plies) = explorer.book.info.max_ply {
+        term::note(&format!("the book was made with --max-ply {plies}, so a game may leave it for that alone"));
+    }
     let mut follower = [Follower { explorer, format, printed: false, failure: None }];
     let summary = Scan::new(files.iter().map(Input::new)).threads(1).consume(&mut follower, &|_| {});
     let [Follower { failure, .. }] = follower;
@@ -110,13 +113,13 @@ impl Follower<'_> {
         let (is_first, mut text) = (!std::mem::replace(&mut self.printed, true), Vec::new());
         match self.format {
             Format::Table => table(&departures, is_first).iter().try_for_each(|line| writeln!(text, "{line}"))?,
-            Format::Json => departures.iter().try_for_each(|it| writeln!(text, "{}", serde_json::to_string(it)?))?,
+            Format::Json => departures.iter().try_for_each(|it| write_json_line(&mut text, it))?,
             Format::Csv => {
                 let mut table = csv::WriterBuilder::new().has_headers(is_first).from_writer(&mut text);
                 for it in departures {
                     let (white, black, opening) =
                         (csv_text(&it.white), csv_text(&it.black), it.opening.as_deref().map(csv_text));
-                    table.serialize(Departure { white, black, opening, ..it })?;
+                    table.serialize(Departure { input: csv_text(&it.input), white, black, opening, ..it })?;
                 }
                 table.flush()?;
             }

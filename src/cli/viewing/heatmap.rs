@@ -1,7 +1,7 @@
 //! `chessland heatmap`.
 
 use std::{
-    io::{self, IsTerminal, Write},
+    io::{self, IsTerminal},
     path::{Path, PathBuf},
 };
 
@@ -10,10 +10,9 @@ use shakmaty::{File, Rank, Square};
 
 use super::{SliceFilter, paint::Paint};
 use crate::{
-    cli::{Misuse, term},
+    cli::{Misuse, output, term},
     draw::{self, Heatmap, Heatmaps, ImageFormat, Metric, Reading, Recipe, Subject, count_of},
     fates::{FateTables, SliceTables},
-    table::write_file,
 };
 
 const EXAMPLES: &str = "\
@@ -70,7 +69,11 @@ enum Format {
 }
 
 impl Args {
-    pub(super) fn run(self) -> anyhow::Result<()> {
+    pub(super) fn run(mut self) -> anyhow::Result<()> {
+        self.output.take_if(|path| output::is_stdout(path));
+        if let Some(path) = &self.output {
+            output::spare(path, self.minus_from.iter().chain([&self.from]))?;
+        }
         let format = self.format()?;
         let (games, caption) = select(&self.from, &self.slice)?;
         let mut caption = vec![caption];
@@ -95,11 +98,7 @@ impl Args {
             Format::Svg => draw::heatmap_picture(&maps, &caption).encode(ImageFormat::Svg),
             Format::Png => draw::heatmap_picture(&maps, &caption).encode(ImageFormat::Png),
         };
-        match &self.output {
-            Some(path) => write_file(path, &content)?,
-            None => io::stdout().write_all(&content)?,
-        }
-        Ok(())
+        output::deliver(self.output.as_deref().unwrap_or(Path::new("-")), &content)
     }
 
     fn format(&self) -> Result<Format, Misuse> {
@@ -136,6 +135,7 @@ impl Args {
 
 /// The chosen games, and a line that says what they are.
 fn select(from: &Path, filters: &[SliceFilter]) -> anyhow::Result<(SliceTables, String)> {
+    SliceFilter::check_distinct(filters)?;
     let tables = FateTables::open(from)?;
     let columns = filters.iter().map(|filter| filter.column(&tables.run.by, |column| tables.labels(column)));
     let columns = columns.collect::<Result<Vec<_>, _>>()?;

@@ -12,7 +12,6 @@ mod slices;
 mod summary;
 mod top;
 
-pub(super) use book_args::csv_text;
 use slices::SliceFilter;
 pub(super) use summary::{print_counts, print_fates};
 

@@ -11,9 +11,8 @@ use crate::{
         Book,
         explore::{PolyglotRules, Weight},
     },
-    cli::term,
+    cli::{output, term},
     draw::count_of,
-    table::write_file,
 };
 
 const EXAMPLES: &str = "\
@@ -57,12 +56,13 @@ impl Args {
     pub(super) fn run(self) -> anyhow::Result<()> {
         let Self { output, min_games, min_share, min_score, max_ply, color, weight, book: args } = self;
         let book = Book::open(&args.from)?;
+        output::spare(&output, [book.path()])?;
         let rules = PolyglotRules { min_games, min_share, min_score, max_ply, color, weight };
         let entries = args.explorer(&book)?.polyglot(&rules)?;
         if entries.is_empty() {
             bail!("no move of the book passes these limits");
         }
-        write_file(&output, entries.as_flattened())?;
+        output::deliver(&output, entries.as_flattened())?;
         let (moves, positions) = (entries.len() as u64, entries.chunk_by(|a, b| a[..8] == b[..8]).count() as u64);
         let counts = format!("{} in {}", count_of(moves, "move"), count_of(positions, "position"));
         term::note(&format!("wrote {}: {counts}", output.display()));

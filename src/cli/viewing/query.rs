@@ -11,7 +11,7 @@ use serde::Serialize;
 use shakmaty::{Chess, File, Position, Rank, Square, san::SanPlus, uci::UciMove};
 
 use super::{
-    book_args::{BookArgs, Format, csv_text, pointer, result_cells},
+    book_args::{BookArgs, Format, pointer, result_cells},
     departures,
     paint::{self, Paint, columns},
 };
@@ -23,7 +23,7 @@ use crate::{
     cli::{Misuse, term},
     draw::{Rgb, count_of, grouped, percent},
     replay::{Line, fen_of, key_of},
-    table::Example,
+    table::{Example, csv_text, write_json_line},
 };
 
 /// Far above the longest game on one line.
@@ -90,6 +90,9 @@ impl Args {
             [dash] if dash == "-" => _ = printer.print_all(&mut out)?,
             // With nothing piped in, as under cron, the question is still about the start.
             [] if !io::stdin().is_terminal() && printer.print_all(&mut out)? => {}
+            [first, ..] if [".epd", ".fen"].iter().any(|kind| first.to_ascii_lowercase().ends_with(kind)) => {
+                return Err(Misuse(format!("give a file of positions as standard input: `query - < {first}`")).into());
+            }
             [first, ..] if names_a_file(first) => return departures::run(&explorer, &self.words, self.format),
             words => {
                 let line = Line::parse(&words.join(" ")).map_err(Misuse)?;
@@ -102,7 +105,8 @@ impl Args {
 
 /// A file that happens to be called `e4` does not hide the move.
 fn names_a_file(word: &str) -> bool {
-    let looks_so = word.to_ascii_lowercase().contains(".pgn") && !word.contains(['[', '{']);
+    let looks_so =
+        [".pgn", "://"].iter().any(|sign| word.to_ascii_lowercase().contains(sign)) && !word.contains(['[', '{']);
     Line::parse(word).is_err() && (looks_so || Path::new(word).exists())
 }
 
@@ -170,10 +174,7 @@ impl Printer<'_> {
         let position = described.position.clone();
         let report = Report::new(described);
         match self.format {
-            Format::Json => {
-                serde_json::to_writer(&mut *out, &report).map_err(io::Error::from)?;
-                out.write_all(b"\n")?;
-            }
+            Format::Json => write_json_line(out, &report)?,
             Format::Csv => out.write_all(&csv(&report, is_first)?)?,
             Format::Table => {
                 let gap = if is_first { "" } else { "\n" };
@@ -221,6 +222,10 @@ impl Printer<'_> {
         let depth = self.explorer.book.info.max_ply.map(|plies| format!(" within {plies} plies")).unwrap_or_default();
         match self.explorer.book.info.min_games {
             _ if report.in_book => "No game of these slices reached this position.".to_owned(),
+            _ if self.explorer.book.info.lower_bounds => {
+                "Not in the book. It was merged from pruned ones, so games may still have reached this position."
+                    .to_owned()
+            }
             0 | 1 => format!("No game reached this position{depth}."),
             games => format!("Not in the book: fewer than {} games reached this position{depth}.", grouped(games)),
         }

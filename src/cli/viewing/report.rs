@@ -1,13 +1,13 @@
 //! `chessland report`.
 
-use std::{
-    io::{self, Write},
-    path::PathBuf,
-};
+use std::path::PathBuf;
 
 use anyhow::Context;
 
-use crate::{cli::term, draw, table::write_file};
+use crate::{
+    cli::{output, term},
+    draw,
+};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -33,11 +33,11 @@ impl Args {
         })?;
         let default = || if self.from.is_dir() { self.from.join("report.html") } else { "report.html".into() };
         let output = self.output.clone().unwrap_or_else(default);
-        if output.as_os_str() == "-" {
-            return Ok(io::stdout().write_all(html.as_bytes())?);
+        output::spare(&output, [&self.from])?;
+        output::deliver(&output, html.as_bytes())?;
+        if !output::is_stdout(&output) {
+            term::note(&format!("wrote {}", output.display()));
         }
-        write_file(&output, html.as_bytes())?;
-        term::note(&format!("wrote {}", output.display()));
         Ok(())
     }
 }

@@ -28,6 +28,14 @@ impl SliceFilter {
         Err(Misuse(format!("no slice has {key}={value}; there are {}{more}", known.join(", "))))
     }
 
+    /// Two with one key would leave no game.
+    pub(super) fn check_distinct(filters: &[Self]) -> Result<(), Misuse> {
+        let is_repeat = |&(index, filter): &(usize, &Self)| filters[..index].iter().any(|it| it.key == filter.key);
+        filters.iter().enumerate().find(is_repeat).map_or(Ok(()), |(_, Self { key, .. })| {
+            Err(Misuse(format!("{key} is chosen twice: list its values together, as in {key}=A,B")))
+        })
+    }
+
     pub(super) fn accepts(&self, label: &str) -> bool {
         self.values.iter().any(|value| value.eq_ignore_ascii_case(label))
     }

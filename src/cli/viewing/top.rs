@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Write};
 use serde::Serialize;
 
 use super::{
-    book_args::{BookArgs, csv_text, pointer, result_cells},
+    book_args::{BookArgs, pointer, result_cells},
     paint::{self, Paint, columns},
 };
 use crate::{
@@ -17,6 +17,7 @@ use crate::{
     draw::{count_of, grouped},
     replay::fen_of,
     table::Example,
+    table::{csv_text, write_json_line},
 };
 
 const EXAMPLES: &str = "\
@@ -82,7 +83,7 @@ impl Args {
         let mut out = BufWriter::new(io::stdout().lock());
         match self.format {
             Format::Table => table(&rows, &mut out)?,
-            Format::Json => rows.iter().try_for_each(|row| writeln!(out, "{}", serde_json::to_string(row)?))?,
+            Format::Json => rows.iter().try_for_each(|row| write_json_line(&mut out, row))?,
             Format::Csv => out.write_all(&csv(&rows)?)?,
             Format::Epd => epd(&rows, &mut out)?,
         }

@@ -80,7 +80,7 @@ fn top_lines(book: &Book) -> Result<String, TableError> {
 fn result_bar(results: Results) -> String {
     let parts = [results.white, results.draws, results.black].map(|games| {
         let share = 100.0 * games as f64 / results.games() as f64;
-        let label = if share >= 20.0 { format!("{share:.0}%") } else { String::new() };
+        let label = if share >= 24.0 { format!("{share:.0}%") } else { String::new() };
         format!(r#"<span style="width:{share:.1}%">{label}</span>"#)
     });
     format!(r#"<div class="results">{}</div>"#, parts.concat())

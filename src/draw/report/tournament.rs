@@ -4,7 +4,7 @@ use std::{collections::HashMap, path::Path};
 
 use super::{Page, table};
 use crate::{
-    draw::{Standing, count_of, percent, svg::Escaped, tournament_matrix},
+    draw::{Standing, between, count_of, grouped, percent, svg::Escaped, tournament_matrix},
     fates::Sheet,
     table::TableError,
 };
@@ -16,32 +16,47 @@ struct Rating {
     standing: Standing,
     error: Option<f64>,
     champion: Option<f64>,
+    pool: u64,
+    /// Wins, draws and losses, and the dilutions of Stockfish on either side, as far as the table has them.
+    record: String,
+    dilutions: String,
 }
 
 pub(super) fn add(page: &mut Page, folder: &Path) -> Result<(), TableError> {
     let Some(sheet) = Sheet::in_folder(folder, "ratings")? else { return Ok(()) };
     let mut ratings = read_ratings(&sheet)?;
     let mut lead =
-        "Each player's Elo rating, and its share of the time with a trophy that passes to each game's winner."
+        "Each player's Elo rating with its 95% interval, and its share of the time with a trophy that passes \
+                    to each game's winner."
             .to_owned();
+    let has_pools = ratings.iter().any(|rating| rating.pool > 1);
+    if has_pools {
+        lead += " No game connects two pools, so ratings and shares compare only within one.";
+    }
     page.name(format!("A tournament of {}", count_of(ratings.len() as u64, "player")), String::new());
     if ratings.len() > PLAYERS_SHOWN {
         lead += &format!(" These are the best {PLAYERS_SHOWN} of {}.", ratings.len());
         ratings.truncate(PLAYERS_SHOWN);
     }
-    let rows = ratings.iter().enumerate().map(|(place, Rating { standing, error, champion })| {
+    let places = ratings.chunk_by(|a, b| a.pool == b.pool).flat_map(|pool| (1..).zip(pool));
+    let rows = places.map(|(place, Rating { standing, error, champion, pool, record, dilutions }): (usize, _)| {
+        let place = if has_pools { format!("<small>pool {pool}</small> {place}") } else { place.to_string() };
         let elo = standing.elo.map(|elo| (elo.round() as i64).to_string()).unwrap_or_default();
-        let error = error.map(|error| format!("<small>±{error:.0}</small>")).unwrap_or_default();
-        let champion = Escaped(&champion.map(percent).unwrap_or_default()).to_string();
-        vec![(place + 1).to_string(), Escaped(&standing.name).to_string(), elo, error, champion]
+        let error = error.map(|error| if error == 0.0 { "anchor".to_owned() } else { format!("±{:.0}", 1.96 * error) });
+        let [name, champion, record, dilutions] =
+            [&standing.name, &champion.map(percent).unwrap_or_default(), record, dilutions]
+                .map(|text| Escaped(text).to_string());
+        vec![place, name, elo, format!("<small>{}</small>", error.unwrap_or_default()), champion, record, dilutions]
     });
-    let mut html = table(&[">", "Player", ">Elo", "", ">Champion"], rows);
+    let headings = [">", "Player", ">Elo", "", ">Champion", ">Won / drawn / lost", "Among the dilutions"];
+    let has_dilutions = ratings.iter().any(|rating| !rating.dilutions.is_empty());
+    let mut html = table(&headings[..6 + usize::from(has_dilutions)], rows);
     if let Some(results) = Sheet::in_folder(folder, "tournament")? {
         if results.run != sheet.run {
             return Err(results.invalid("it comes from another run than the ratings beside it: remove one of them"));
         }
         let players: Vec<Standing> = ratings.into_iter().map(|rating| rating.standing).collect();
-        html = format!(r#"<div class="picture">{}</div>{html}"#, matrix(&players, &results)?);
+        html = format!(r#"<div class="picture scroll">{}</div>{html}"#, matrix(&players, &results)?);
     }
     page.section("tournament", "Tournament", &lead, &html);
     Ok(())
@@ -49,13 +64,21 @@ pub(super) fn add(page: &mut Page, folder: &Path) -> Result<(), TableError> {
 
 fn read_ratings(sheet: &Sheet) -> Result<Vec<Rating>, TableError> {
     let [player, elo, error, champion] = sheet.columns(["player", "elo", "elo_error", "p_champion"])?;
-    let mut ratings = Vec::new();
+    let (pool, mut ratings) = (sheet.optional("pool"), Vec::new());
     for row in sheet.rows() {
-        let standing = Standing { name: player.text(row).to_owned(), elo: elo.number(row)? };
-        ratings.push(Rating { standing, error: error.number(row)?, champion: champion.number(row)? });
+        let text = |name| sheet.optional(name).and_then(|column| column.get(row));
+        let counts = ["wins", "draws", "losses"].into_iter().filter_map(|name| text(name)?.parse().ok().map(grouped));
+        ratings.push(Rating {
+            standing: Standing { name: player.text(row).to_owned(), elo: elo.number(row)? },
+            error: error.number(row)?,
+            champion: champion.number(row)?,
+            pool: pool.as_ref().map_or(Ok(1), |pool| pool.count(row))?,
+            record: counts.collect::<Vec<_>>().join(" / "),
+            dilutions: between(text("weaker_dilution"), text("stronger_dilution")),
+        });
     }
     let elo = |rating: &Rating| rating.standing.elo.unwrap_or(f64::MIN);
-    ratings.sort_by(|a, b| elo(b).total_cmp(&elo(a)));
+    ratings.sort_by(|a, b| a.pool.cmp(&b.pool).then(elo(b).total_cmp(&elo(a))));
     Ok(ratings)
 }
 

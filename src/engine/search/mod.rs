@@ -24,6 +24,8 @@ const MATE: i32 = 30_000;
 const INFINITY: i32 = MATE + 1;
 /// Scores this far from zero are mates.
 const DECIDED: i32 = MATE - 2 * MAX_PLY as i32;
+/// A few milliseconds.
+const GLANCE_NODES: u64 = 20_000;
 
 /// What a search uses beyond plain minimax.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -112,6 +114,11 @@ impl Searcher {
             if mate_is_certain || forced || limits.time_to_deepen().is_some_and(|time| line.time >= time) {
                 break;
             }
+        }
+        // A search that went straight for its depth and was cut short knows little. A glance is better than that.
+        if line.depth == 0 && first > 1 {
+            let glance = Limits::nodes(limits.nodes.unwrap_or(u64::MAX).min(GLANCE_NODES));
+            return self.search(game, candidates, &glance, report);
         }
         line
     }

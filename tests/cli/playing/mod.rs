@@ -130,3 +130,24 @@ fn the_mental_sheet_has_a_row_for_every_input_that_can_occur() {
     let rows = sheet.lines().filter(|line| line.starts_with("  my ") || line.starts_with("  their "));
     assert_eq!(rows.count(), 772 - 32);
 }
+
+#[test]
+fn a_file_is_known_by_its_content() {
+    let (dir, model) = (Dir::new(), include_bytes!("../../../assets/players/mental.safetensors"));
+    dir.write("mine", model);
+    assert!(run(&dir, "mental e4 --from mine", "", 0).1.contains("using the model mine"));
+    dir.write("cut.safetensors", &model[..model.len() / 2]);
+    dir.write("junk.json", "{}");
+    for file in ["cut.safetensors", "junk.json"] {
+        fails(&dir, &format!("uci alphabeta --from {file}"), 1, file);
+    }
+    dir.ok(&["fates", "--demo"]);
+    dir.write("facebook.arrow", dir.read("out/fates.arrow"));
+    assert!(!run(&dir, "uci safe --from facebook.arrow", "", 0).1.contains("built-in"));
+}
+
+#[test]
+fn a_fixed_depth_that_is_cut_short_still_sees_a_mate_in_one() {
+    let script = "position fen 6k1/5ppp/8/8/8/2n5/5PPP/3R2K1 w - - 0 1\ngo nodes 5000\n";
+    assert_eq!(best_moves("minimax,depth=8", script), ["d1d8"]);
+}

@@ -124,3 +124,34 @@ fn rate_counts_bare_results_and_warns_of_pools_and_nameless_games() {
     assert!(ratings.contains("\n'=c,"), "{ratings}");
     assert!(notes.contains("2 pools") && notes.contains("1 game left out"), "{notes}");
 }
+
+#[test]
+fn joining_keeps_the_anchor_and_an_edited_journal_is_refused() {
+    let dir = Dir::new();
+    fails(&dir, "tournament cccp --join", 1, "no tournament here");
+    assert!(!dir.path("out").exists());
+    tournament(&dir, "cccp random_move --games 1 --anchor random_move=439");
+    assert!(tournament(&dir, "huddle --join --format csv").0.contains("random_move,439"));
+    fails(&dir, "rate --demo --out out", 2, "tournament.pgn");
+    fails(&dir, "rate out/tournament.pgn --shard 1/2", 2, "--shard");
+
+    let journal = String::from_utf8(dir.read("out/tournament.journal")).unwrap();
+    for (field, edited) in
+        [("\"round\":1", "\"round\":2"), ("\"moves\":\"", "\"moves\":\"Ke5 "), ("\"games\":1", "\"games\":4000000000")]
+    {
+        dir.write("out/tournament.journal", journal.replacen(field, edited, 1));
+        fails(&dir, "tournament --join", 1, "is damaged");
+    }
+}
+
+#[test]
+fn the_report_shows_pools_and_the_intervals_of_the_terminal() {
+    let (dir, game) = (Dir::new(), |white, black| format!("[White \"{white}\"]\n[Black \"{black}\"]\n\n1. e4 1-0\n\n"));
+    dir.write("games.pgn", game("A", "B") + &game("C", "D"));
+    let table = dir.ok(&["rate", "games.pgn", "--out", "out"]);
+    let interval = table.split_whitespace().find(|word| word.starts_with('±')).unwrap();
+    let page = dir.ok(&["report", "-o", "-"]);
+    for text in [&format!(">{interval}<"), ">anchor<", "pool 2</small> 1", "No game connects"] {
+        assert!(page.contains(text), "{text}");
+    }
+}

@@ -98,3 +98,25 @@ fn mistakes_are_named() {
         assert!(error.contains(cause), "{arguments}: {error}");
     }
 }
+
+#[test]
+fn a_group_is_described_by_its_pieces_and_not_by_games() {
+    let dir = after("fates --by speed");
+    assert!(dir.ok(&words("heatmap knights")).contains("% of these pieces that die"));
+    assert!(dir.ok(&words("heatmap knights --each")).contains("% of games"));
+    assert!(dir.fails(&words("heatmap --slice speed=blitz --slice speed=bullet"), 2).contains("twice"));
+}
+
+#[test]
+fn a_table_that_is_cut_off_is_refused() {
+    let (dir, table) = (Dir::new(), "piece,square,survived,died\na1,a1,3,1\nb1,b1,1,1\nb1,c3,0,2\n");
+    dir.write("whole.csv", table);
+    dir.ok(&words("heatmap b1 --from whole.csv"));
+    assert!(dir.run(&words("uci safe --from whole.csv")).stderr.contains("only 2 of the 32 pieces"));
+    for (lines, cause) in [(3, "b1 has fates in 2 of 4 games"), (1, "counts no game")] {
+        dir.write("cut.csv", table.split_inclusive('\n').take(lines).collect::<String>());
+        for command in ["heatmap", "report"] {
+            assert!(dir.fails(&[command, "--from", "cut.csv"], 1).contains(cause));
+        }
+    }
+}
