@@ -26,7 +26,7 @@ macro_rules! compiled_for {
     };
     (Avx512, $function:item) => {
         #[target_feature(
-            enable = "avx2,bmi1,bmi2,lzcnt,popcnt,avx512f,avx512bw,avx512cd,avx512dq,avx512vl,avx512vbmi,avx512vbmi2"
+            enable = "avx2,bmi1,bmi2,lzcnt,popcnt,pclmulqdq,avx512f,avx512bw,avx512cd,avx512dq,avx512vl,avx512vbmi,avx512vbmi2"
         )]
         $function
     };
@@ -49,7 +49,16 @@ impl Kernel {
             }
             if has!("avx2", "bmi1", "bmi2", "lzcnt", "popcnt") {
                 kernels.push(Self(Isa::Avx2));
-                if has!("avx512f", "avx512bw", "avx512cd", "avx512dq", "avx512vl", "avx512vbmi", "avx512vbmi2") {
+                if has!(
+                    "pclmulqdq",
+                    "avx512f",
+                    "avx512bw",
+                    "avx512cd",
+                    "avx512dq",
+                    "avx512vl",
+                    "avx512vbmi",
+                    "avx512vbmi2"
+                ) {
                     kernels.push(Self(Isa::Avx512));
                 }
             }

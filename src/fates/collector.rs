@@ -3,10 +3,9 @@
 use std::path::Path;
 
 use hashbrown::HashMap;
-use shakmaty::{Color, Square};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{BUCKETS, Bucket, Detail, FateTables, Place, SliceTables};
+use super::{BUCKETS, Bucket, FateTables, Place, SliceTables, detail::DetailCounter};
 use crate::{
     pgn::{Tag, Tags},
     replay::{Depth, Fate, Game, PieceId},
@@ -28,11 +27,8 @@ struct Counts {
     /// Each game that was this thread's first with some fate: its ordinal and its fates.
     examples: Vec<(u64, [Fate; 32], Example)>,
     buckets: Box<[Bucket; BUCKETS]>,
-    detail: Option<(Box<Detail>, Box<Arrivals>)>,
+    detail: Option<DetailCounter>,
 }
-
-/// For each piece and square, the sum of the plies at which it came there.
-type Arrivals = [[u64; 64]; 32];
 
 /// The low five bits of the XXH3-64 hash of White's name in UTF-8.
 fn bucket_of(tags: &Tags<'_>) -> usize {
@@ -51,7 +47,7 @@ impl Collector for FateCollector {
             cells: vec![[0; 256]; 32].try_into().expect("there are 32 pieces"),
             examples: Vec::new(),
             buckets: Box::default(),
-            detail: self.detail.then(|| (Box::default(), Box::new([[0; 64]; 32]))),
+            detail: self.detail.then(DetailCounter::default),
         });
         let (fates, mut is_new) = (game.fates(), false);
         for (cells, fate) in counts.cells.iter_mut().zip(fates) {
@@ -64,8 +60,8 @@ impl Collector for FateCollector {
         let bucket = &mut counts.buckets[bucket_of(&game.tags())];
         bucket.games += 1;
         add_survivors(&mut bucket.survived, fates);
-        if let Some((detail, arrivals)) = &mut counts.detail {
-            add_detail(detail, arrivals, game);
+        if let Some(detail) = &mut counts.detail {
+            detail.add(game);
         }
     }
 
@@ -86,8 +82,8 @@ impl Collector for FateCollector {
                 bucket.games += more.games;
                 bucket.survived.iter_mut().zip(more.survived).for_each(|(sum, more)| *sum += more);
             }
-            if let (Some((detail, _)), Some(more)) = (&mut counts.detail, more.detail) {
-                detail.add(&settled(more));
+            if let (Some(detail), Some(more)) = (&mut counts.detail, more.detail) {
+                detail.merge(more);
             }
         }
     }
@@ -97,65 +93,6 @@ impl Collector for FateCollector {
 fn add_survivors(sums: &mut [u64; 32], fates: &[Fate; 32]) {
     for index in 0..32 {
         sums[index] += u64::from((!fates[index].0 / Fate::DIED) & 1);
-    }
-}
-
-/// Takes the arrivals from the departures, which leaves the plies spent on each square.
-fn settled((mut detail, arrivals): (Box<Detail>, Box<Arrivals>)) -> Box<Detail> {
-    detail
-        .plies
-        .as_flattened_mut()
-        .iter_mut()
-        .zip(arrivals.as_flattened())
-        .for_each(|(plies, arrived)| *plies -= arrived);
-    detail
-}
-
-/// A stay on a square lasts from the ply of arrival to the ply of leaving. Until it is [`settled`], `detail.plies` is the
-/// sum of the latter. In one table, a piece that moves twice running would make the processor wait on its own store.
-#[inline]
-fn add_detail(detail: &mut Detail, arrivals: &mut Arrivals, game: &Game<'_>) {
-    let (plies, fates) = (game.plies(), game.fates());
-    let Some(last) = plies.last() else { return end_detail(detail, game) };
-    detail.at_move(plies.len().div_ceil(2));
-    let departures = &mut detail.plies;
-    let mut travel = |piece: PieceId, from: Square, to: Square, index: u64| {
-        departures[piece.index()][from as usize] += index;
-        arrivals[piece.index()][to as usize] += index;
-    };
-    // Captures are set aside without a branch, which would be mispredicted at most of them. A game has at most 30
-    // captures and two castlings.
-    let (mut events, mut count) = ([0_u32; 64], 0);
-    for (index, &ply) in plies.iter().enumerate() {
-        travel(ply.piece(), ply.from(), ply.to(), index as u64);
-        events[count % 64] = index as u32;
-        count += usize::from(ply.touches_two());
-    }
-    let mut ends = [plies.len() as u32; 32];
-    for &index in events.iter().take(count) {
-        let ply = plies[index as usize];
-        if let Some((rook, from, to)) = ply.rook() {
-            travel(rook, from, to, index.into());
-        } else {
-            let victim = ply.victim_if_any().index();
-            detail.captures[ply.piece().index()][victim] += 1;
-            detail.moves[index as usize / 2 + 1].died[victim] += 1;
-            ends[victim] = index;
-        }
-    }
-    detail.mates[last.piece().index()] += u64::from(game.is_checkmate());
-    for ((stays, fate), end) in detail.plies.iter_mut().zip(fates).zip(ends) {
-        stays[fate.square() as usize] += u64::from(end);
-    }
-    end_detail(detail, game);
-}
-
-#[inline]
-fn end_detail(detail: &mut Detail, game: &Game<'_>) {
-    let last = detail.at_move(game.ply_count().div_ceil(2));
-    add_survivors(&mut last.survived, game.fates());
-    for king in Color::ALL.map(|color| PieceId::king(color).index()) {
-        last.died[king] += u64::from(game.fates()[king].died());
     }
 }
 
@@ -183,8 +120,12 @@ impl FateCollector {
 
 impl Counts {
     fn into_tables(mut self, labels: Vec<String>) -> SliceTables {
-        let mut tables =
-            SliceTables { labels, buckets: self.buckets, detail: self.detail.map(settled), ..SliceTables::default() };
+        let mut tables = SliceTables {
+            labels,
+            buckets: self.buckets,
+            detail: self.detail.map(DetailCounter::finish),
+            ..SliceTables::default()
+        };
         self.examples.sort_unstable_by_key(|(ordinal, ..)| *ordinal);
         for (_, fates, example) in &self.examples {
             for (piece, fate) in PieceId::all().zip(fates) {

@@ -1,6 +1,7 @@
 //! What becomes of each piece: the counts, their tables on disk, and the statistics read from them.
 
 mod collector;
+mod detail;
 mod read;
 mod sheet;
 mod stats;

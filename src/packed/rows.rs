@@ -3,7 +3,7 @@
 use std::{io::Write, ops::Range, sync::Arc};
 
 use arrow_array::{
-    Array, ArrayRef, BinaryArray, FixedSizeBinaryArray, ListArray, RecordBatch, StringArray, UInt16Array,
+    Array, ArrayRef, BinaryArray, BooleanArray, FixedSizeBinaryArray, ListArray, RecordBatch, StringArray, UInt16Array,
     cast::AsArray,
     types::{Float32Type, Int16Type},
 };
@@ -39,6 +39,8 @@ impl Layout {
         let is_text = has("movetext");
         let replays = !is_sealed || wanted.depth > Depth::Fates || wanted.comments;
         let all_tags = wanted.tags == TagSet::ALL && has("tags");
+        let is_bare = !is_text && wanted.tags != TagSet::ALL && !wanted.comments;
+        let is_vouched_for = is_sealed && is_bare;
         let is_read = |field: &Field| match field.name().as_str() {
             "movetext" => true,
             name if is_text => {
@@ -51,6 +53,7 @@ impl Layout {
             "result" | "reason" => true,
             "moves" => replays,
             "fates" | "plies" => !replays,
+            "checkmate" => replays && is_vouched_for,
             "clocks" | "evals" | "mates" => wanted.comments,
             "tags" => all_tags,
             // `tags` has the dates as they were written.
@@ -60,8 +63,6 @@ impl Layout {
         let columns =
             schema.fields().iter().enumerate().filter(|(_, field)| is_read(field)).map(|(index, _)| index).collect();
         let has_moves = schema.column_with_name("moves").is_some_and(|(_, field)| field.data_type().is_binary());
-        let is_bare = !is_text && wanted.tags != TagSet::ALL && !wanted.comments;
-        let is_vouched_for = is_sealed && is_bare;
         (is_text || (has_moves && has("result"))).then_some(Self { columns, is_text, is_bare, is_vouched_for })
     }
 }
@@ -81,6 +82,7 @@ struct Decoded {
     moves: Option<BinaryArray>,
     fates: Option<FixedSizeBinaryArray>,
     plies: Option<UInt16Array>,
+    checkmate: Option<BooleanArray>,
     clocks: Option<ListArray>,
     evals: Option<ListArray>,
     mates: Option<ListArray>,
@@ -151,6 +153,7 @@ impl Rows {
                         columns.fates = Some(cast(DataType::FixedSizeBinary(32))?.as_fixed_size_binary().clone())
                     }
                     "plies" => columns.plies = Some(cast(DataType::UInt16)?.as_primitive().clone()),
+                    "checkmate" => columns.checkmate = column.as_boolean_opt().cloned(),
                     "clocks" => columns.clocks = list(DataType::Float32)?,
                     "evals" => columns.evals = list(DataType::Float32)?,
                     "mates" => columns.mates = list(DataType::Int16)?,
@@ -318,6 +321,7 @@ impl Decoded {
                 return Err("moves that mean nothing");
             }
             (game.first_token, game.plies) = (start / 2, moves.len() as u32);
+            game.checkmate = self.checkmate.as_ref().map(|column| column.value(row));
             if self.clocks.is_some() || self.evals.is_some() {
                 self.write_notes(row, moves, text);
                 game.end = text.len() as u32;

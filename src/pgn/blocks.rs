@@ -12,6 +12,12 @@ pub(super) trait Block: Copy {
 
     fn between(self, low: u8, high: u8) -> u64;
 
+    /// Bit `i` of the answer is the parity of bits 0 to `i`.
+    #[inline(always)]
+    fn prefix_xor(self, bits: u64) -> u64 {
+        [1, 2, 4, 8, 16, 32].into_iter().fold(bits, |bits, shift| bits ^ bits << shift)
+    }
+
     /// Writes `base` plus the index of each set bit to the start of `out`. The rest of `out` may be overwritten.
     #[inline(always)]
     fn places(self, mask: u64, base: u32, out: &mut [u32; 64]) {
@@ -127,6 +133,13 @@ pub(super) mod x86 {
                     _mm512_sub_epi8(self.0, _mm512_set1_epi8(low as i8)),
                     _mm512_set1_epi8((high - low) as i8),
                 )
+            }
+        }
+
+        #[inline(always)]
+        fn prefix_xor(self, bits: u64) -> u64 {
+            unsafe {
+                _mm_cvtsi128_si64(_mm_clmulepi64_si128::<0>(_mm_cvtsi64_si128(bits as i64), _mm_set1_epi8(-1))) as u64
             }
         }
 

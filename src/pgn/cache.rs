@@ -35,15 +35,15 @@ impl TokenCache {
     }
 }
 
-/// Looks in the slot next door, and failing that stores the key. The entry that loses its slot moves there, so that
-/// two common keys can share one.
+/// Fetches the key from the slot next door, or else works it out. The entry that loses its slot moves there, so that
+/// two keys can share one and the commoner is mostly at home.
 #[cold]
 #[inline(never)]
 fn miss<K: Copy + Eq, V: Copy>(slots: &mut [(K, V)], index: usize, key: K, value: impl FnOnce() -> V) -> V {
-    if slots[index ^ 1].0 == key {
-        return slots[index ^ 1].1;
+    if slots[index ^ 1].0 != key {
+        slots[index ^ 1] = (key, value());
     }
-    slots[index ^ 1] = std::mem::replace(&mut slots[index], (key, value()));
+    slots.swap(index, index ^ 1);
     slots[index].1
 }
 

@@ -53,6 +53,8 @@ pub(crate) struct RawGame {
     pub may_be_forfeit: bool,
     /// The input ends with the last move, which may have been cut short.
     pub may_be_cut: bool,
+    /// Whether it ends in checkmate, if a packed archive vouches for that.
+    pub checkmate: Option<bool>,
 }
 
 impl RawGame {

@@ -183,7 +183,7 @@ impl Tuned {
             let block = unsafe { B::load(bytes) };
             prefetch(bytes.as_ptr().wrapping_add(AHEAD));
             let (opens, closes) = (block.equals(b'{'), block.equals(b'}'));
-            let inside = if opens | closes == 0 { in_comment } else { prefix_xor(opens | closes) ^ in_comment };
+            let inside = if opens | closes == 0 { in_comment } else { block.prefix_xor(opens | closes) ^ in_comment };
             let comments = inside | closes;
             let spaces = block.equals(b' ') | block.between(b'\t', b'\n') | block.equals(b'\r');
             let stops = (block.equals(b'[') | block.between(0, 0x1f) & !spaces) & !comments;
@@ -213,15 +213,6 @@ impl Tuned {
             }
         }
     }
-}
-
-/// Bit `i` of the answer is the parity of bits 0 to `i`.
-#[inline(always)]
-fn prefix_xor(mut bits: u64) -> u64 {
-    for shift in [1, 2, 4, 8, 16, 32] {
-        bits ^= bits << shift;
-    }
-    bits
 }
 
 /// Moves the moves among `tokens` to the front, reading the unusual words again. Returns how many there are.

@@ -5,6 +5,8 @@ use shakmaty::{Bitboard, Board, ByColor, ByRole, CastlingMode, Chess, Color, Fro
 use super::{
     Fate, PieceId, Ply, careful,
     kernel::{self, Finals, Row},
+    lanes::MAX_LANES,
+    rows,
 };
 use crate::{
     cpu::Kernel,
@@ -125,17 +127,18 @@ impl Replayer {
         let longest = group.last().map_or(0, |last| (last >> 32) as usize);
         self.rows.clear();
         self.rows.resize(longest.div_ceil(2), [Row::default(); 2]);
-        let games = || group.iter().map(|&entry| entry as u32 as usize).enumerate().take(Row::default().len());
-        for (lane, index) in games() {
-            let tokens = &batch.games.tokens[batch.games.list[index].tokens()];
-            for (row, token) in self.rows.as_flattened_mut().iter_mut().zip(tokens) {
-                row[lane] = token.0;
-            }
-        }
+        let games = || group.iter().map(|&entry| entry as u32 as usize).enumerate().take(MAX_LANES);
+        let mut runs: [_; MAX_LANES] = Default::default();
+        games().for_each(|(lane, index)| runs[lane] = batch.games.list[index].tokens());
+        let runs = &runs[..group.len()];
+        rows::fill(self.rows.as_flattened_mut(), runs, &batch.games.tokens);
         match self.depth {
             Depth::Fates => kernel::replay::<false, true>(self.kernel, &mut self.rows, &mut self.finals),
             _ if batch.is_vouched_for => kernel::replay::<true, false>(self.kernel, &mut self.rows, &mut self.finals),
             _ => kernel::replay::<true, true>(self.kernel, &mut self.rows, &mut self.finals),
+        }
+        if self.depth >= Depth::Plies {
+            rows::drain(self.rows.as_flattened(), runs, &mut batch.plies);
         }
         for (lane, index) in games() {
             let game = &batch.games.list[index];
@@ -144,11 +147,6 @@ impl Replayer {
                 self.replay_carefully(index, batch);
                 continue;
             };
-            if self.depth >= Depth::Plies {
-                for (ply, row) in batch.plies[game.tokens()].iter_mut().zip(self.rows.as_flattened()) {
-                    *ply = Ply(row[lane]);
-                }
-            }
             let [a, b, c, d] = &self.finals.fates;
             let fates = bytemuck::cast([a[lane].to_le(), b[lane].to_le(), c[lane].to_le(), d[lane].to_le()]);
             let ending = &mut batch.endings[index];
@@ -160,6 +158,9 @@ impl Replayer {
     /// Whether a lane ends in checkmate, as far as that matters at this depth. `None` if shakmaty should replay it.
     #[inline]
     fn checkmate(&self, game: &RawGame, lane: usize) -> Option<bool> {
+        if game.checkmate.is_some() {
+            return game.checkmate;
+        }
         let (finals, mover) = (&self.finals, last_mover(game.plies));
         let matters = (self.depth == Depth::Mates) | (game.result != Some(GameResult::won_by(mover)));
         if !(matters & ((finals.checks[0] | finals.checks[1]) >> lane & 1 == 1)) {

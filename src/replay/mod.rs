@@ -14,6 +14,7 @@ mod lanes_x86;
 mod line;
 mod piece;
 mod ply;
+mod rows;
 mod tracker;
 
 pub(crate) use batch::{Batch, Depth, Ending, Replayer, Status};

@@ -1,6 +1,6 @@
 //! One half-move, with everything that it changed.
 
-use shakmaty::{Color, Move, Role, Square, uci::UciMove};
+use shakmaty::{Move, Role, Square, uci::UciMove};
 
 use super::PieceId;
 
@@ -127,8 +127,7 @@ impl Ply {
     /// [`victim`](Self::victim) without a branch: an arbitrary enemy piece if nothing was taken.
     #[inline]
     pub(crate) fn victim_if_any(self) -> PieceId {
-        let side = if self.piece().color() == Color::White { 16 } else { 0 };
-        PieceId::from_index(side | ((self.0 >> field::VICTIM) & 15) as usize)
+        PieceId::from_index((!self.piece().index() & 16) | ((self.0 >> field::VICTIM) & 15) as usize)
     }
 
     #[inline]

@@ -68,7 +68,8 @@ impl Outputs {
             writer.write(table)?;
             writer.into_inner()
         });
-        let properties = parquet_properties(table.schema_ref()).build();
+        // Setting up zstd for each column would take longer than writing so small a table.
+        let properties = parquet_properties(table.schema_ref()).set_compression(Compression::SNAPPY).build();
         let parquet = ArrowWriter::try_new(Vec::new(), table.schema(), Some(properties)).and_then(|mut writer| {
             writer.write(table)?;
             writer.into_inner()

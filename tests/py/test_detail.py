@@ -254,3 +254,19 @@ def test_query(query, count, folder, monkeypatch):
     text = query.read_text()
     assert re.match(r"-- .*\?\n", text), "a query opens with its question"
     globals()[query.stem.replace("-", "_")](count, duckdb.sql(text).fetchall())
+
+
+def test_detail_is_the_same_when_one_thread_outgrows_its_narrow_counts(run, shared, tmp_path):
+    for threads in (1, 7):
+        run(
+            "fates",
+            shared / "games/masters.pgn.zst",
+            "--detail",
+            "--threads",
+            threads,
+            "--out",
+            tmp_path / str(threads),
+        )
+    for name in ("captures", "lifetimes", "occupancy"):
+        one, seven = (duckdb.read_parquet(str(tmp_path / threads / f"{name}.parquet")) for threads in "17")
+        assert one.fetchall() == seven.fetchall() != []
