@@ -27,10 +27,11 @@ export function showMind(parent: HTMLElement, game: Game, mind: Mind, orientatio
   const number = `${Math.floor(mind.ply / 2) + 1}${mind.ply % 2 ? '…' : '.'}`;
   const [guess, draw] = mind.guess ? diagram(mind.guess, orientation, mind.mistakes) : [];
   const caption = `The board as it guessed it${mind.mistakes.length ? ', with its mistakes in red' : ''}`;
+  const note = mind.note ?? 'It weighed no move against another.';
   parent.append(
     card(
       `Why ${mind.player} played ${number} ${played?.san ?? ''}`,
-      mind.note && el('p.lead', {}, mind.note),
+      el('p.lead', {}, note),
       mind.line && el('p.expected', {}, el('small', {}, 'It expects '), mind.line),
       guess && el('figure', {}, guess, el('figcaption', {}, el('small', {}, caption))),
       mind.scores.length > 0 && scoreTable(mind, played?.uci),
