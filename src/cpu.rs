@@ -15,6 +15,9 @@ pub(crate) enum Isa {
     Avx2,
     #[cfg(target_arch = "x86_64")]
     Avx512,
+    /// The same lanes, and a token finder that packs bytes.
+    #[cfg(target_arch = "x86_64")]
+    Avx512Vbmi2,
 }
 
 /// Compiles a function for one of the x86 kernels. The lists match the checks in [`Kernel::available`].
@@ -25,6 +28,10 @@ macro_rules! compiled_for {
         $function
     };
     (Avx512, $function:item) => {
+        #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt,pclmulqdq,avx512f,avx512bw,avx512cd,avx512dq,avx512vl")]
+        $function
+    };
+    (Avx512Vbmi2, $function:item) => {
         #[target_feature(
             enable = "avx2,bmi1,bmi2,lzcnt,popcnt,pclmulqdq,avx512f,avx512bw,avx512cd,avx512dq,avx512vl,avx512vbmi,avx512vbmi2"
         )]
@@ -49,17 +56,11 @@ impl Kernel {
             }
             if has!("avx2", "bmi1", "bmi2", "lzcnt", "popcnt") {
                 kernels.push(Self(Isa::Avx2));
-                if has!(
-                    "pclmulqdq",
-                    "avx512f",
-                    "avx512bw",
-                    "avx512cd",
-                    "avx512dq",
-                    "avx512vl",
-                    "avx512vbmi",
-                    "avx512vbmi2"
-                ) {
+                if has!("pclmulqdq", "avx512f", "avx512bw", "avx512cd", "avx512dq", "avx512vl") {
                     kernels.push(Self(Isa::Avx512));
+                    if has!("avx512vbmi", "avx512vbmi2") {
+                        kernels.push(Self(Isa::Avx512Vbmi2));
+                    }
                 }
             }
         }
@@ -70,14 +71,14 @@ impl Kernel {
     #[inline]
     pub(crate) fn widen<T>(self, work: impl FnOnce() -> T) -> T {
         #[cfg(target_arch = "x86_64")]
-        if matches!(self.0, Isa::Avx2 | Isa::Avx512) {
+        if matches!(self.0, Isa::Avx2 | Isa::Avx512 | Isa::Avx512Vbmi2) {
             compiled_for!(
                 Avx2,
                 fn avx2<T>(work: impl FnOnce() -> T) -> T {
                     work()
                 }
             );
-            // SAFETY: both kernels exist only on a CPU with these instructions.
+            // SAFETY: these kernels exist only on a CPU with these instructions.
             return unsafe { avx2(work) };
         }
         work()

@@ -34,7 +34,7 @@ pub(super) struct ScanArgs {
     /// Read only the I-th of N parts of the inputs, for `merge` to add up
     #[arg(long, value_name = "I/N", conflicts_with_all = ["first", "dedup", "demo"])]
     shard: Option<Shard>,
-    /// Use these instructions and not the fastest: avx512, avx2, portable or plain
+    /// Use these instructions and not the fastest: avx512vbmi2, avx512, avx2, portable or plain
     #[arg(long, env = "CHESSLAND_KERNEL", hide_env = true, hide_short_help = true)]
     kernel: Option<Kernel>,
     /// How much text a thread takes at a time. The results are the same at any size

@@ -113,9 +113,9 @@ pub(super) mod x86 {
     }
 
     #[derive(Clone, Copy)]
-    pub struct Avx512(__m512i);
+    pub struct Avx512<const VBMI2: bool>(__m512i);
 
-    impl Block for Avx512 {
+    impl<const VBMI2: bool> Block for Avx512<VBMI2> {
         #[inline(always)]
         unsafe fn load(bytes: &[u8; 64]) -> Self {
             unsafe { Self(_mm512_loadu_si512(bytes.as_ptr().cast())) }
@@ -153,13 +153,20 @@ pub(super) mod x86 {
                 }
                 indices
             };
-            if mask.count_ones() > 16 {
-                return super::places_by_bits(mask, base, out);
+            let base = unsafe { _mm512_set1_epi32(base as i32) };
+            if VBMI2 && mask.count_ones() <= 16 {
+                return unsafe {
+                    let packed = _mm512_castsi512_si128(_mm512_maskz_compress_epi8(mask, Self::load(&INDICES).0));
+                    _mm512_storeu_si512(out.as_mut_ptr().cast(), _mm512_add_epi32(_mm512_cvtepu8_epi32(packed), base));
+                };
             }
-            unsafe {
-                let packed = _mm512_castsi512_si128(_mm512_maskz_compress_epi8(mask, Self::load(&INDICES).0));
-                let places = _mm512_add_epi32(_mm512_cvtepu8_epi32(packed), _mm512_set1_epi32(base as i32));
-                _mm512_storeu_si512(out.as_mut_ptr().cast(), places);
+            for (quarter, indices) in INDICES.as_chunks::<16>().0.iter().enumerate() {
+                let written = (mask & ((1 << (16 * quarter)) - 1)).count_ones() as usize;
+                unsafe {
+                    let places = _mm512_add_epi32(_mm512_cvtepu8_epi32(bytemuck::cast(*indices)), base);
+                    let packed = _mm512_maskz_compress_epi32((mask >> (16 * quarter)) as u16, places);
+                    _mm512_storeu_si512(out[written..][..16].as_mut_ptr().cast(), packed);
+                }
             }
         }
     }

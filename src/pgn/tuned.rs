@@ -36,7 +36,11 @@ macro_rules! dispatch {
             });
             #[cfg(target_arch = "x86_64")]
             crate::cpu::compiled_for!(Avx512, unsafe fn avx512(tuned: &mut Tuned, $($argument: $type),*) -> $output {
-                unsafe { tuned.$generic::<x86::Avx512>($($argument),*) }
+                unsafe { tuned.$generic::<x86::Avx512<false>>($($argument),*) }
+            });
+            #[cfg(target_arch = "x86_64")]
+            crate::cpu::compiled_for!(Avx512Vbmi2, unsafe fn vbmi2(tuned: &mut Tuned, $($argument: $type),*) -> $output {
+                unsafe { tuned.$generic::<x86::Avx512<true>>($($argument),*) }
             });
             // SAFETY: a `Kernel` exists only for instructions that this CPU has.
             unsafe {
@@ -47,6 +51,8 @@ macro_rules! dispatch {
                     Isa::Avx2 => avx2(self, $($argument),*),
                     #[cfg(target_arch = "x86_64")]
                     Isa::Avx512 => avx512(self, $($argument),*),
+                    #[cfg(target_arch = "x86_64")]
+                    Isa::Avx512Vbmi2 => vbmi2(self, $($argument),*),
                 }
             }
         }

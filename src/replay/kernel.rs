@@ -45,7 +45,7 @@ pub(super) fn lane_count(kernel: Kernel) -> usize {
         #[cfg(target_arch = "x86_64")]
         Isa::Avx2 => lanes_x86::Avx2::COUNT,
         #[cfg(target_arch = "x86_64")]
-        Isa::Avx512 => lanes_x86::Avx512::COUNT,
+        Isa::Avx512 | Isa::Avx512Vbmi2 => lanes_x86::Avx512::COUNT,
     }
 }
 
@@ -78,7 +78,7 @@ pub(super) fn replay<const PLIES: bool, const CHECKED: bool>(
         Isa::Avx2 => unsafe { avx2::<PLIES, CHECKED>(rows, finals) },
         // SAFETY: as above.
         #[cfg(target_arch = "x86_64")]
-        Isa::Avx512 => unsafe { avx512::<PLIES, CHECKED>(rows, finals) },
+        Isa::Avx512 | Isa::Avx512Vbmi2 => unsafe { avx512::<PLIES, CHECKED>(rows, finals) },
     }
 }
 
