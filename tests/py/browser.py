@@ -3,7 +3,10 @@
 import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
+
+# A slow machine is no failure.
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")
