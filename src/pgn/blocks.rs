@@ -153,17 +153,20 @@ pub(super) mod x86 {
                 }
                 indices
             };
-            let base = unsafe { _mm512_set1_epi32(base as i32) };
+            let bases = unsafe { _mm512_set1_epi32(base as i32) };
             if VBMI2 && mask.count_ones() <= 16 {
                 return unsafe {
                     let packed = _mm512_castsi512_si128(_mm512_maskz_compress_epi8(mask, Self::load(&INDICES).0));
-                    _mm512_storeu_si512(out.as_mut_ptr().cast(), _mm512_add_epi32(_mm512_cvtepu8_epi32(packed), base));
+                    _mm512_storeu_si512(out.as_mut_ptr().cast(), _mm512_add_epi32(_mm512_cvtepu8_epi32(packed), bases));
                 };
+            }
+            if mask.count_ones() <= 4 {
+                return super::places_by_bits(mask, base, out);
             }
             for (quarter, indices) in INDICES.as_chunks::<16>().0.iter().enumerate() {
                 let written = (mask & ((1 << (16 * quarter)) - 1)).count_ones() as usize;
                 unsafe {
-                    let places = _mm512_add_epi32(_mm512_cvtepu8_epi32(bytemuck::cast(*indices)), base);
+                    let places = _mm512_add_epi32(_mm512_cvtepu8_epi32(bytemuck::cast(*indices)), bases);
                     let packed = _mm512_maskz_compress_epi32((mask >> (16 * quarter)) as u16, places);
                     _mm512_storeu_si512(out[written..][..16].as_mut_ptr().cast(), packed);
                 }
