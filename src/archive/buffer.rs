@@ -20,6 +20,11 @@ impl Pool {
         spare.filter(|buffer| buffer.len() >= size).map_or_else(|| map_memory(size), Ok)
     }
 
+    /// How many other handles there are: one for each buffer that is lent out, or is about to be filled.
+    pub fn borrowers(&self) -> usize {
+        Arc::strong_count(&self.0) - 1
+    }
+
     /// The start of a buffer, which comes back to the pool when its last reader is done.
     pub fn share(&self, buffer: MmapMut, length: usize) -> Bytes {
         Bytes::from_owner(Lent { buffer: Some(buffer), pool: self.clone() }).slice(..length)

@@ -84,6 +84,11 @@ impl Feed {
         Ok(Self { items, ranges, from, next_item: from.item, ready, name, reading: None, zip: None, blocks, frames })
     }
 
+    /// How many pzstd frames are being decoded, or still have a reader.
+    pub fn frames_in_use(&self) -> usize {
+        self.frames.borrowers()
+    }
+
     /// How many of the inputs' own bytes there are to read, if that is known.
     pub fn size(&self) -> Option<u64> {
         match &self.ranges {

@@ -315,7 +315,14 @@ impl<'a> State<'a> {
             // A stream's decoder is the slowest stage and has one thread at a time, so it must not run dry.
             let can_cut = self.steps.slots.len() < window && self.stock.front().is_some();
             let wanted_stock = if can_cut { threads } else { threads + 1 };
-            if !self.is_exhausted && self.stock.slots.len() < wanted_stock && self.supply.is_some() {
+            // A frame's last chunk keeps all its 32 MiB alive, after it has left the stock. The more threads, the more
+            // often frames are finished out of turn.
+            let frames = threads + threads / 4;
+            let has_room = |supply: &Supply<'_>| supply.frames_in_use() < frames || (self.busy == 0 && !can_cut);
+            if !self.is_exhausted
+                && self.stock.slots.len() < wanted_stock
+                && self.supply.as_deref().is_some_and(has_room)
+            {
                 return self.supply.take().map(Task::Fetch);
             }
             if !can_cut {

@@ -53,6 +53,10 @@ impl<'a> Supply<'a> {
         self.feed.size()
     }
 
+    pub fn frames_in_use(&self) -> usize {
+        self.feed.frames_in_use()
+    }
+
     pub fn next(&mut self) -> Result<Option<Job>, ScanError> {
         let at_once = |stock, progress| Ok(Some(Box::new(move || Ok((stock, progress))) as Job));
         if let Some(table) = &mut self.table {
