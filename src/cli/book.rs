@@ -100,7 +100,9 @@ pub(super) fn print_book(info: &BookInfo, figures: &Figures, folder: &Path, out:
     if info.lower_bounds {
         return Ok(());
     }
-    writeln!(out, "\n{:>18}  {:>15}", "reached by games", "positions")?;
+    // The last band is two numbers as long as the highest count.
+    let width = figures.spectrum.keys().next_back().map_or(0, |&most| 2 * grouped(most).len() + 1).max(18);
+    writeln!(out, "\n{:>width$}  {:>15}", "reached by games", "positions")?;
     let bands = [1, 2, 3]
         .into_iter()
         .map(|games| (games, games))
@@ -110,12 +112,12 @@ pub(super) fn print_book(info: &BookInfo, figures: &Figures, folder: &Path, out:
         let count: u64 = figures.spectrum.range(low..=high).map(|(_, positions)| positions).sum();
         let band = if low == high { grouped(low) } else { format!("{}-{}", grouped(low), grouped(high)) };
         if count > 0 {
-            writeln!(out, "{band:>18}  {:>15}  {:6.2}%", grouped(count), 100.0 * share(count, positions.distinct))?;
+            writeln!(out, "{band:>width$}  {:>15}  {:6.2}%", grouped(count), 100.0 * share(count, positions.distinct))?;
         }
     }
 
     if !figures.depth.is_empty() {
-        writeln!(out, "\n{:>18}  {:>15}  in book", "ply", "games")?;
+        writeln!(out, "\n{:>width$}  {:>15}  in book", "ply", "games")?;
     }
     for (ply, &(games, in_book)) in [0, 2, 4, 6, 8, 10, 15, 20, 25, 30, 40, 60, 100]
         .into_iter()
@@ -125,7 +127,7 @@ pub(super) fn print_book(info: &BookInfo, figures: &Figures, folder: &Path, out:
         writeln!(
             out,
             "{}",
-            format!("{ply:>18}  {:>15}  {:6.1}%  {bar}", grouped(games), 100.0 * share(in_book, games)).trim_end()
+            format!("{ply:>width$}  {:>15}  {:6.1}%  {bar}", grouped(games), 100.0 * share(in_book, games)).trim_end()
         )?;
     }
     let folder = term::plain(&folder.to_string_lossy());
