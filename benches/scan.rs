@@ -282,7 +282,7 @@ fn main() -> Result<()> {
     let scratch = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?;
     if archives.is_empty() {
         archives.push(scratch.path().join("demo-x100.pgn.zst"));
-        fs::write(&archives[0], include_bytes!("../assets/demo.pgn.zst").repeat(100))?;
+        fs::write(&archives[0], include_bytes!("../crates/data/assets/demo.pgn.zst").repeat(100))?;
     }
     archives.iter().try_for_each(|archive| measure(archive, &options, scratch.path()))
 }

@@ -1,7 +1,7 @@
-"""Makes assets/demo.pgn.zst: Stockfish playing itself at mixed skill levels.
+"""Makes crates/data/assets/demo.pgn.zst: Stockfish playing itself at mixed skill levels.
 
     pip install chess
-    python scripts/make_demo.py /usr/games/stockfish | zstd -19 > assets/demo.pgn.zst
+    python scripts/make_demo.py /usr/games/stockfish | zstd -19 > crates/data/assets/demo.pgn.zst
 
 Stockfish's skill levels are random in a way that has no seed, so each run gives other games.
 """

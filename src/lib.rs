@@ -26,35 +26,23 @@
 
 #![warn(missing_docs)]
 
-mod archive;
-mod book;
-mod cpu;
-mod games;
-mod merge;
-mod packed;
-mod pgn;
-mod replay;
-mod scan;
-mod table;
-
-mod draw;
-mod fates;
-mod serve;
-
-mod arena;
-mod engine;
-mod learn;
-mod players;
-
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+#[cfg(feature = "cli")]
+mod draw;
 #[doc(hidden)]
 pub mod internals;
+#[cfg(feature = "cli")]
+mod serve;
+
 #[doc(hidden)]
 pub use arena::bench as arena_bench;
-
-pub use archive::Input;
+use chessland_core::{cpu, pgn, replay};
+use chessland_data::{book, export, fates, input, merge, packed, scan, table};
+use chessland_play::{arena, engine, learn, players};
+pub use input::Input;
 pub use pgn::{Date, Eval, GameResult, SkipReason, Speed, Tags};
 pub use replay::{Fate, Game, PieceId, Ply};
-pub use scan::{Collector, Filter, GameCounts, Needs, Scan, ScanError, Summary};
+pub use scan::{Cancel, Collector, ErrorKind, Filter, GameCounts, Needs, Progress, Scan, ScanError, Summary};
 pub use shakmaty;

@@ -70,7 +70,6 @@ impl Args {
         };
         let ((info, figures), _) = scan.watch(|scan, meter| {
             book::build(scan, &options, &|event| match event {
-                Event::Scanning(progress) => meter.show(progress),
                 Event::Counting(done, of) => meter.stage("counting", done, of),
                 Event::DiskTooSmall { folder, needed, free } => meter.warn(&format!(
                     "the spill will take about {}, and {} has {} free: use --temp-dir, --temp-limit or --max-ply",

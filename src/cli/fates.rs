@@ -35,9 +35,8 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self) -> anyhow::Result<()> {
-        let (tables, _) = self.scan.watch(|scan, meter| {
-            fates::run(scan, &self.by, self.detail, &self.out, self.resume.resume(), &|progress| meter.show(progress))
-        })?;
+        let (tables, _) =
+            self.scan.watch(|scan, _| fates::run(scan, &self.by, self.detail, &self.out, self.resume.resume()))?;
         let mut out = io::BufWriter::new(io::stdout().lock());
         viewing::print_fates(&tables, &mut out)?;
         writeln!(

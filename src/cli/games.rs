@@ -7,7 +7,7 @@ use std::{
 
 use super::{Misuse, output, scanning::ScanArgs, viewing};
 use crate::{
-    games::{Export, Format},
+    export::{Export, Format},
     packed::Extras,
     table::create_file,
 };
@@ -77,12 +77,10 @@ impl Args {
         // The bar would be drawn among the rows.
         let has_bar = self.output.is_some() || !io::stdout().is_terminal();
         let ((), summary) = self.scan.watch(|scan, meter| {
-            let watch = |progress| {
-                if has_bar {
-                    meter.show(progress);
-                }
-            };
-            Ok(((), export.run(scan, BufWriter::new(out), name, &watch)?))
+            if !has_bar {
+                meter.hide();
+            }
+            Ok(((), export.run(scan, BufWriter::new(out), name)?))
         })?;
         Ok(summary.games)
     }

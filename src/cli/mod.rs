@@ -15,7 +15,7 @@ use std::{io, process::ExitCode};
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::{
-    scan::{Failure, ScanError},
+    scan::{ErrorKind, ScanError},
     table,
 };
 
@@ -74,7 +74,7 @@ pub fn main() -> ExitCode {
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
             term::note(&format!("error: {error:#}"));
-            ExitCode::from(if error.is::<Misuse>() { 2 } else { 1 })
+            ExitCode::from(if error.is::<Misuse>() || kind_of(&error) == Some(ErrorKind::Misuse) { 2 } else { 1 })
         }
     }
 }
@@ -95,20 +95,17 @@ fn run(command: Command) -> anyhow::Result<()> {
     }
 }
 
-/// Brings out the cause, so that a closed pipe can be told.
-fn unwrap_scan_error(error: ScanError) -> anyhow::Error {
-    match error.0 {
-        Failure::Output(cause) => cause.into(),
-        other => other.into(),
-    }
+fn kind_of(error: &anyhow::Error) -> Option<ErrorKind> {
+    error.downcast_ref().map(ScanError::kind)
 }
 
 fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    error.chain().any(|cause| {
-        let io = match cause.downcast_ref() {
-            Some(table::TableError::Io { cause, .. }) => Some(cause),
-            _ => cause.downcast_ref::<io::Error>(),
-        };
-        io.is_some_and(|io| io.kind() == io::ErrorKind::BrokenPipe)
-    })
+    kind_of(error) == Some(ErrorKind::Io(io::ErrorKind::BrokenPipe))
+        || error.chain().any(|cause| {
+            let io = match cause.downcast_ref() {
+                Some(table::TableError::Io { cause, .. }) => Some(cause),
+                _ => cause.downcast_ref::<io::Error>(),
+            };
+            io.is_some_and(|io| io.kind() == io::ErrorKind::BrokenPipe)
+        })
 }

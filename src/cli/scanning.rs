@@ -5,12 +5,12 @@ use std::{
     time::{Duration, Instant},
 };
 
-use indicatif::{HumanCount, ProgressBar, ProgressStyle};
+use indicatif::{HumanCount, ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use super::{Misuse, term};
 use crate::{
-    archive::{self, Input, Shard},
     cpu::Kernel,
+    input::{self, Input, Shard},
     scan::{Collector, Filter, Progress, Resume, Scan, ScanError, Summary},
 };
 
@@ -142,21 +142,19 @@ impl FilterArgs {
 impl ScanArgs {
     pub(super) fn scan(&self) -> Result<Scan, Misuse> {
         let inputs = self.inputs.iter().map(Input::new).chain(self.demo.then(Input::demo));
-        let scan = Scan::new(inputs).filter(self.filters.filter().map_err(|error| Misuse(error.to_string()))?);
-        Ok(Scan {
-            threads: self.threads.map_or(scan.threads, usize::from),
-            strict: self.strict,
-            verify: self.verify,
-            shard: self.shard,
-            kernel: self.kernel.unwrap_or(scan.kernel),
-            chunk_bytes: self.chunk_size.map_or(scan.chunk_bytes, |size| size.clamp(1, 1 << 30) as usize),
-            ..scan
-        })
+        let filter = self.filters.filter().map_err(|error| Misuse(error.to_string()))?;
+        let mut scan = Scan::new(inputs).filter(filter).strict(self.strict);
+        scan.threads = self.threads.map_or(scan.threads, usize::from);
+        scan.verify = self.verify;
+        scan.shard = self.shard;
+        scan.kernel = self.kernel.unwrap_or(scan.kernel);
+        scan.chunk_bytes = self.chunk_size.map_or(scan.chunk_bytes, |size| size.clamp(1, 1 << 30) as usize);
+        Ok(scan)
     }
 
     /// The files that will be read.
     pub(super) fn files(&self) -> anyhow::Result<Vec<PathBuf>> {
-        Ok(archive::list(&self.scan()?.inputs)?.iter().filter_map(|item| item.path().map(PathBuf::from)).collect())
+        Ok(input::list(&self.scan()?.inputs)?.iter().filter_map(|item| item.path().map(PathBuf::from)).collect())
     }
 
     /// `--seed`, for a command that has more to seed than the sample.
@@ -170,7 +168,7 @@ impl ScanArgs {
         if self.shard.is_some() {
             return Err(Misuse("--shard is for `fates`, `book` and `games`, whose parts add up".to_owned()).into());
         }
-        self.watch(|scan, meter| scan.run_watched(new, &|progress| meter.show(progress)))
+        self.watch(|scan, _| scan.run(new))
     }
 
     /// Runs a job with a progress bar, and prints the scan's warnings.
@@ -178,10 +176,12 @@ impl ScanArgs {
         &self,
         job: impl FnOnce(&Scan, &Meter) -> Result<(T, Summary), ScanError>,
     ) -> anyhow::Result<(T, Summary)> {
-        let (scan, meter, started) = (self.scan()?, Meter::new(), Instant::now());
+        let (meter, started) = (Meter::new(), Instant::now());
+        let shown = meter.clone();
+        let scan = self.scan()?.on_progress(move |progress| shown.show(progress));
         let outcome = job(&scan, &meter);
         meter.0.finish_and_clear();
-        let (done, summary) = outcome.map_err(super::unwrap_scan_error)?;
+        let (done, summary) = outcome?;
         summary.warnings.iter().for_each(|warning| term::warn(&term::plain(warning)));
         let skipped: u64 = summary.games.skipped.values().sum();
         if summary.games.skipped.values().any(|&games| games > Summary::LOCATED) {
@@ -238,15 +238,16 @@ fn parse_seconds(text: &str) -> Result<Duration, String> {
 
 /// Bytes, in powers of 1024.
 pub(super) fn parse_size(text: &str) -> Result<u64, String> {
-    let lower = text.trim().to_ascii_lowercase();
-    let number = lower.trim_end_matches(|c: char| c.is_ascii_alphabetic());
-    let unit = lower[number.len()..].trim_end_matches("ib").trim_end_matches('b');
-    let power = ["", "k", "m", "g", "t"].iter().position(|known| *known == unit);
-    let size = number.trim().parse::<f64>().ok().zip(power).map(|(number, power)| number * 1024_f64.powi(power as i32));
-    size.filter(|size| *size >= 1.0).map(|size| size as u64).ok_or_else(|| "write a size such as 512M or 2G".to_owned())
+    let binary = parse_size::Config::new().with_binary();
+    binary
+        .parse_size(text.trim())
+        .ok()
+        .filter(|&size| size > 0)
+        .ok_or_else(|| "write a size such as 512M or 2G".to_owned())
 }
 
 /// The progress bar, on stderr if that is a terminal.
+#[derive(Clone)]
 pub(super) struct Meter(ProgressBar);
 
 impl Meter {
@@ -258,7 +259,11 @@ impl Meter {
         ProgressStyle::with_template(template).expect("the template is valid")
     }
 
-    pub(super) fn show(&self, progress: Progress) {
+    pub(super) fn hide(&self) {
+        self.0.set_draw_target(ProgressDrawTarget::hidden());
+    }
+
+    fn show(&self, progress: Progress) {
         let bar = &self.0;
         if bar.is_hidden() {
             return;

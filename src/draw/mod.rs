@@ -10,9 +10,9 @@ mod picture;
 mod report;
 mod subject;
 mod svg;
-mod words;
 
 pub(crate) use boards::heatmap_picture;
+use chessland_data::words;
 pub(crate) use color::{Rgb, Scale};
 pub(crate) use heatmap::{Heatmap, Heatmaps, Metric, Reading, Recipe};
 pub(crate) use map_view::MapView;

@@ -10,7 +10,9 @@ use crate::common::Dir;
 
 /// The demo games with the tags of a real site, clocks in some, and a bad or unfinished game now and then.
 pub static GAMES: LazyLock<Vec<String>> = LazyLock::new(|| {
-    let demo = String::from_utf8(zstd::decode_all(&include_bytes!("../../assets/demo.pgn.zst")[..]).unwrap()).unwrap();
+    let demo =
+        String::from_utf8(zstd::decode_all(&include_bytes!("../../crates/data/assets/demo.pgn.zst")[..]).unwrap())
+            .unwrap();
     let mut rng = fastrand::Rng::with_seed(5);
     let game = |(index, moves): (usize, &str)| {
         let mut text = format!("[Event \"Test\"]\n[Site \"https://example.org/{index}\"]\n");

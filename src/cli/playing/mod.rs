@@ -22,8 +22,8 @@ use anyhow::Context;
 
 use super::{Misuse, term, viewing::paint::columns};
 use crate::{
-    archive::Input,
     engine::LiveGame,
+    input::Input,
     learn::Measurement,
     players::{Entrant, Library, Roster, RosterError},
     replay::Line,

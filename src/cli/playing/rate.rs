@@ -6,7 +6,7 @@ use anyhow::bail;
 
 use super::standings::{Standings, anchor};
 use crate::{
-    arena::{Ratings, Repeats, Scorebook, Tournament, write_tables},
+    arena::{Ratings, Repeats, Scorebook, Tournament},
     cli::{Misuse, output, scanning::ScanArgs, term},
     draw::{count_of, grouped},
     table::{Outputs, Run},
@@ -68,7 +68,7 @@ impl Args {
         let ratings = Ratings::of(&results, anchor.as_ref());
         if let Some(mut outputs) = outputs {
             let run = Run { inputs: summary.inputs, filters: self.scan.scan()?.filter.flags().to_vec(), ..Run::new() };
-            write_tables(&results, &ratings, &run, &mut outputs)?;
+            super::standings::write_results(&results, &ratings, &run, &mut outputs)?;
             outputs.commit()?;
         }
         self.standings.print(&results, &ratings, self.min_games, self.top)

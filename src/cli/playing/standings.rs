@@ -6,10 +6,10 @@ use serde::Serialize;
 
 use super::{print_columns, row};
 use crate::{
-    arena::{Anchor, Ratings, Results},
+    arena::{Anchor, Ratings, Results, write_tables},
     cli::{Misuse, term},
-    draw::{between, count_of, grouped},
-    table::{csv_text, write_json_line},
+    draw::{ImageFormat, Standing, between, count_of, grouped, tournament_matrix},
+    table::{Outputs, Run, TableError, csv_text, write_json_line},
 };
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
@@ -51,6 +51,26 @@ pub(super) fn anchor<'a>(
     names: impl Iterator<Item = &'a str> + Clone,
 ) -> Result<Option<Anchor>, Misuse> {
     text.map(|text| Anchor::among(text, names)).transpose().map_err(|problem| Misuse(format!("--anchor: {problem}")))
+}
+
+/// More players than this make a matrix that nobody can read.
+const PICTURED: usize = 100;
+
+/// The tables of results and ratings, and the matrix as SVG and PNG.
+pub(super) fn write_results(
+    results: &Results,
+    ratings: &Ratings,
+    run: &Run,
+    outputs: &mut Outputs,
+) -> Result<(), TableError> {
+    write_tables(results, ratings, run, outputs)?;
+    let best = &ratings.players[..ratings.players.len().min(PICTURED)];
+    let standings: Vec<_> =
+        best.iter().map(|rating| Standing { name: rating.player.clone(), elo: Some(rating.elo) }).collect();
+    let tally = |white: usize, black: usize| results.pairs.get(&(best[white].index, best[black].index));
+    let matrix = tournament_matrix(&standings, |white, black| tally(white, black).map_or([0; 3], |tally| tally.all));
+    outputs.bytes("tournament.svg", &matrix.encode(ImageFormat::Svg))?;
+    outputs.bytes("tournament.png", &matrix.encode(ImageFormat::Png))
 }
 
 impl Standings {

@@ -11,7 +11,7 @@ use super::{
     standings::{Standings, anchor},
 };
 use crate::{
-    arena::{Entry, Journal, Ratings, Tournament, write_tables},
+    arena::{Entry, Journal, Ratings, Tournament},
     cli::{Misuse, term},
     draw::{count_of, grouped},
     players::{Entrant, Roster},
@@ -84,7 +84,7 @@ impl Args {
 
         let (results, forfeits) = tournament.write_games(&journal, &mut outputs)?;
         let ratings = Ratings::of(&results, anchor.as_ref());
-        write_tables(&results, &ratings, &Run::new(), &mut outputs)?;
+        super::standings::write_results(&results, &ratings, &Run::new(), &mut outputs)?;
         outputs.commit()?;
         if forfeits > 0 {
             term::warn(&format!(

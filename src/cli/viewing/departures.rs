@@ -10,11 +10,11 @@ use super::{
     paint::{Paint, width_of},
 };
 use crate::{
-    archive::Input,
     book::explore::Explorer,
     cli::term,
     draw::{count_of, grouped, shortened},
-    replay::{Game, Line, Status, fen_of},
+    input::Input,
+    replay::{Chunk, Game, Line, Status, fen_of},
     scan::{Consumer, Needs, Scan, ScanError},
     table::{TableError, csv_text, write_json_line},
 };
@@ -51,7 +51,7 @@ pub(super) fn run(explorer: &Explorer, files: &[String], format: Format) -> anyh
         term::note(&format!("the book was made with --max-ply {plies}, so a game may leave it for that alone"));
     }
     let mut follower = [Follower { explorer, format, printed: false, failure: None }];
-    let summary = Scan::new(files.iter().map(Input::new)).threads(1).consume(&mut follower, &|_| {});
+    let summary = Scan::new(files.iter().map(Input::new)).threads(1).consume(&mut follower);
     let [Follower { failure, .. }] = follower;
     failure.map_or(Ok(()), Err)?;
     let summary = summary?;
@@ -67,7 +67,8 @@ impl Consumer for Follower<'_> {
         Needs::EVERYTHING
     }
 
-    fn consume<'a>(&mut self, games: impl Iterator<Item = Game<'a>>, _: u64) -> Result<(), ScanError> {
+    fn consume(&mut self, chunk: Chunk<'_>, _: u64) -> Result<(), ScanError> {
+        let games = chunk.games();
         let departures: Result<Vec<_>, _> =
             games.filter(|game| game.status() == Status::Ok).map(|game| self.follow(&game)).collect();
         self.failure = self.print(departures?).err();

@@ -133,7 +133,7 @@ fn the_mental_sheet_has_a_row_for_every_input_that_can_occur() {
 
 #[test]
 fn a_file_is_known_by_its_content() {
-    let (dir, model) = (Dir::new(), include_bytes!("../../../assets/players/mental.safetensors"));
+    let (dir, model) = (Dir::new(), include_bytes!("../../../crates/play/assets/mental.safetensors"));
     dir.write("mine", model);
     assert!(run(&dir, "mental e4 --from mine", "", 0).1.contains("using the model mine"));
     dir.write("cut.safetensors", &model[..model.len() / 2]);

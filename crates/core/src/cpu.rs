@@ -1,0 +1,126 @@
+//! Which vector instructions the token finder and the replay use, chosen at run time.
+
+use std::{fmt, str::FromStr};
+
+/// An instruction set that this CPU can run: holding one is the proof.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Kernel(Isa);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Isa {
+    /// No tuned path: the plain reader and shakmaty, which the others are tested against.
+    Plain,
+    Portable,
+    #[cfg(target_arch = "x86_64")]
+    Avx2,
+    #[cfg(target_arch = "x86_64")]
+    Avx512,
+    /// The same lanes, and a token finder that packs bytes.
+    #[cfg(target_arch = "x86_64")]
+    Avx512Vbmi2,
+}
+
+/// Compiles a function for one of the x86 kernels. The lists match the checks in [`Kernel::available`].
+#[cfg(target_arch = "x86_64")]
+macro_rules! compiled_for {
+    (Avx2, $function:item) => {
+        #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
+        $function
+    };
+    (Avx512, $function:item) => {
+        #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt,pclmulqdq,avx512f,avx512bw,avx512cd,avx512dq,avx512vl")]
+        $function
+    };
+    (Avx512Vbmi2, $function:item) => {
+        #[target_feature(
+            enable = "avx2,bmi1,bmi2,lzcnt,popcnt,pclmulqdq,avx512f,avx512bw,avx512cd,avx512dq,avx512vl,avx512vbmi,avx512vbmi2"
+        )]
+        $function
+    };
+}
+#[cfg(target_arch = "x86_64")]
+pub(crate) use compiled_for;
+
+impl Kernel {
+    /// The plain reader and shakmaty.
+    pub const PLAIN: Self = Self(Isa::Plain);
+
+    /// Every kernel that this CPU can run, slowest first.
+    pub fn available() -> Vec<Self> {
+        #[cfg_attr(not(target_arch = "x86_64"), expect(unused_mut))]
+        let mut kernels = vec![Self::PLAIN, Self(Isa::Portable)];
+        #[cfg(target_arch = "x86_64")]
+        {
+            macro_rules! has {
+                ($($feature:tt),*) => { $(is_x86_feature_detected!($feature))&&* };
+            }
+            if has!("avx2", "bmi1", "bmi2", "lzcnt", "popcnt") {
+                kernels.push(Self(Isa::Avx2));
+                if has!("pclmulqdq", "avx512f", "avx512bw", "avx512cd", "avx512dq", "avx512vl") {
+                    kernels.push(Self(Isa::Avx512));
+                    if has!("avx512vbmi", "avx512vbmi2") {
+                        kernels.push(Self(Isa::Avx512Vbmi2));
+                    }
+                }
+            }
+        }
+        kernels
+    }
+
+    /// Runs plain code compiled for these instructions, so that its loops get their vectors. `work` must be inlined.
+    #[inline]
+    pub fn widen<T>(self, work: impl FnOnce() -> T) -> T {
+        #[cfg(target_arch = "x86_64")]
+        if matches!(self.0, Isa::Avx2 | Isa::Avx512 | Isa::Avx512Vbmi2) {
+            compiled_for!(
+                Avx2,
+                fn avx2<T>(work: impl FnOnce() -> T) -> T {
+                    work()
+                }
+            );
+            // SAFETY: these kernels exist only on a CPU with these instructions.
+            return unsafe { avx2(work) };
+        }
+        work()
+    }
+
+    pub(crate) fn isa(self) -> Isa {
+        self.0
+    }
+}
+
+impl Default for Kernel {
+    /// The fastest.
+    fn default() -> Self {
+        Self::available().pop().unwrap_or(Self::PLAIN)
+    }
+}
+
+impl fmt::Display for Kernel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&format!("{:?}", self.0).to_lowercase())
+    }
+}
+
+impl FromStr for Kernel {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        let available = Self::available();
+        available.iter().copied().find(|kernel| kernel.to_string() == name).ok_or_else(|| {
+            let names: Vec<_> = available.iter().map(Self::to_string).collect();
+            format!("this CPU runs {}", names.join(", "))
+        })
+    }
+}
+
+/// Asks for memory that will be wanted soon.
+#[inline(always)]
+pub fn prefetch<T>(address: *const T) {
+    // SAFETY: a prefetch of any address is harmless, and every x86-64 has the instruction.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(address.cast());
+    }
+    let _ = address;
+}

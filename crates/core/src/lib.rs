@@ -1,0 +1,5 @@
+//! Chess without files or Arrow: text becomes tokens ([`pgn`]), and tokens become legal games ([`replay`]).
+
+pub mod cpu;
+pub mod pgn;
+pub mod replay;

@@ -1,0 +1,38 @@
+//! Text in, each game's tags and move tokens out. Every dialect ends here.
+//!
+//! The plain reader (`section`, `movetext`, `lexer`) defines what a text means. The tuned path (`tuned`) reads the
+//! same from a game of the usual shape, and declines any other.
+
+mod blocks;
+mod boundary;
+mod cache;
+mod chars;
+mod comments;
+mod lexer;
+mod movetext;
+mod reader;
+mod section;
+mod skip;
+mod tags;
+mod token;
+mod tuned;
+mod values;
+
+pub use boundary::{guess_start, sure_start};
+pub use chars::decode;
+pub use comments::Eval;
+pub use comments::{Notes, mainline, pasted};
+pub use reader::{End, Games, RawGame, Reader, Rest};
+pub use skip::SkipReason;
+pub use tags::Tags;
+pub use tags::{Span, Tag, label, write_tag};
+pub use token::Token;
+pub use values::{Date, GameResult, Speed};
+pub use values::{MAX_ELO, eco};
+
+/// The most text that one game may have, comments included.
+pub const MAX_GAME_BYTES: usize = 16 << 20;
+/// The most plies in a mainline. No game under the 75-move rule can reach it.
+pub const MAX_PLIES: usize = 20_000;
+/// The longest tag value.
+pub const MAX_TAG_BYTES: usize = 64 << 10;

@@ -1,0 +1,333 @@
+//! Splits a chunk of text into games.
+
+use std::ops::Range;
+
+use super::{
+    GameResult, MAX_GAME_BYTES, SkipReason, Tag, Tags, Token,
+    boundary::{LOOKBACK, guess_start},
+    chars::{folded, is_line_end, is_unreadable, skip_blanks},
+    movetext::{self, LINE_LOOKAHEAD, Next, Stop},
+    section::{self, TAG_LOOKAHEAD},
+    tags::{Span, TagSpans},
+    tuned::Tuned,
+};
+use crate::cpu::Kernel;
+
+/// What follows a text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum End {
+    /// More text, cut anywhere.
+    More,
+    /// A line that [`guess_start`] took for the start of a game.
+    Tags,
+    /// A game that another shard reads.
+    Game,
+    /// Nothing.
+    Input,
+    /// Nothing, because the compressed stream broke off: a game without its terminator is not whole.
+    Cut,
+}
+
+/// The text that could not be settled yet, to be read again with what follows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Rest {
+    pub at: usize,
+    /// It is the tail of a game past the size limit, to be dropped up to the next game.
+    pub discarding: bool,
+}
+
+/// A game as written: not yet known to be legal.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct RawGame {
+    pub start: u32,
+    pub tags_end: u32,
+    pub end: u32,
+    pub spans: TagSpans,
+    pub first_token: u32,
+    pub plies: u32,
+    /// By the `Result` tag, else the terminator.
+    pub result: Option<GameResult>,
+    /// Why it is skipped, and where in the text.
+    pub problem: Option<(SkipReason, u32)>,
+    /// The last token is `0-0`, a double forfeit if castling is impossible.
+    pub may_be_forfeit: bool,
+    /// The input ends with the last move, which may have been cut short.
+    pub may_be_cut: bool,
+    /// Whether it ends in checkmate, if a packed archive vouches for that.
+    pub checkmate: Option<bool>,
+}
+
+impl RawGame {
+    #[inline]
+    pub fn tags<'a>(&'a self, text: &'a [u8]) -> Tags<'a> {
+        Tags { text: &text[..self.tags_end as usize], start: self.start as usize, spans: &self.spans }
+    }
+
+    #[inline]
+    pub fn tokens(&self) -> Range<usize> {
+        self.first_token as usize..(self.first_token + self.plies) as usize
+    }
+
+    /// The text of its moves, comments and terminator.
+    pub fn movetext(&self) -> Span {
+        Span::new(self.tags_end as usize, self.end as usize)
+    }
+
+    fn object(&mut self, reason: SkipReason, at: usize) {
+        self.problem = self.problem.or(Some((reason, at as u32)));
+    }
+
+    /// Lets the tags have their say on the result and on whether this is standard chess.
+    #[inline]
+    fn apply_tags(&mut self, text: &[u8]) {
+        let tags = self.tags(text);
+        let (result, objection) = (tags.result(), tags.objection());
+        self.result = result.or(self.result);
+        self.problem = objection.map(|reason| (reason, self.start)).or(self.problem);
+    }
+}
+
+/// The games of a chunk.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Games {
+    pub list: Vec<RawGame>,
+    pub tokens: Vec<Token>,
+    /// How many of them had their moves read by the plain reader.
+    pub plain: u64,
+}
+
+impl Games {
+    pub fn clear(&mut self) {
+        self.list.clear();
+        self.tokens.clear();
+        self.plain = 0;
+    }
+}
+
+/// One thread's reader, with its caches.
+pub struct Reader {
+    tuned: Tuned,
+    limit: usize,
+}
+
+/// What follows the text that one game is read in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Edge {
+    Text(End),
+    /// The game has had all the text that it may.
+    Limit,
+}
+
+impl Reader {
+    pub fn new(kernel: Kernel) -> Self {
+        Self { tuned: Tuned::new(kernel), limit: MAX_GAME_BYTES }
+    }
+
+    /// With a lower limit on a game's text, so that small tests reach it.
+    pub fn with_limit(self, limit: usize) -> Self {
+        Self { limit, ..self }
+    }
+
+    /// Whether a text this long, followed by tags, reads the same as it would with the tags attached.
+    pub fn is_far_from_limit(&self, length: usize) -> bool {
+        length + LINE_LOOKAHEAD < self.limit
+    }
+
+    /// Appends the games of `text` from `from` on. The answer does not depend on where a text is cut, as long as each
+    /// part is read on from the last one's rest.
+    pub fn read(&mut self, text: &[u8], from: Rest, end: End, games: &mut Games) -> Rest {
+        let Rest { mut at, mut discarding } = from;
+        // A damaged tag belongs with the tags after it.
+        let last_line = || text.trim_ascii_end().rsplit(|&byte| is_line_end(byte)).next().unwrap_or_default();
+        let end = if end == End::Tags && last_line().trim_ascii_start().starts_with(b"[") && last_line().len() < 256 {
+            End::More
+        } else {
+            end
+        };
+        loop {
+            if discarding {
+                match guess_start(&text[at..]) {
+                    Some(start) => at += start,
+                    None if end == End::More => {
+                        return Rest { at: at.max(text.len().saturating_sub(LOOKBACK + TAG_LOOKAHEAD)), discarding };
+                    }
+                    None => at = text.len(),
+                }
+            }
+            if at == text.len() {
+                return Rest { at, discarding: false };
+            }
+            let (window, edge) = match text.get(..at + self.limit) {
+                Some(window) if window.len() < text.len() => (window, Edge::Limit),
+                _ => (text, Edge::Text(end)),
+            };
+            let before = (games.list.len(), games.tokens.len(), games.plain);
+            match self.step(window, at, edge, games) {
+                Some(next) => Rest { at, discarding } = next,
+                None => {
+                    games.list.truncate(before.0);
+                    games.tokens.truncate(before.1);
+                    games.plain = before.2;
+                    return Rest { at, discarding: false };
+                }
+            }
+        }
+    }
+
+    /// Reads a game's movetext that comes without its text's end in doubt, for a game whose tags are already noted.
+    pub fn read_movetext(&mut self, text: &[u8], mut game: RawGame, games: &mut Games) {
+        let stop = self.moves(text, &mut game, true, Edge::Text(End::Input), games);
+        if !matches!(stop, Stop::Inside) && !matches!(movetext::next_game(text, game.end as usize, true), Next::Nothing)
+        {
+            game.object(SkipReason::BadSyntax, game.end as usize);
+        }
+        game.apply_tags(text);
+        games.list.push(game);
+    }
+
+    /// Reads the game at `at`, or what comes before the first, and finds the next. `None` if that takes more text.
+    #[inline]
+    fn step(&mut self, text: &[u8], at: usize, edge: Edge, games: &mut Games) -> Option<Rest> {
+        let first = movetext::next_game(text, at, false);
+        let (Next::Tags(start) | Next::Moves(start) | Next::Stray(start)) = first else {
+            return conclude(text, first, at, edge, games, false);
+        };
+        if start > at {
+            return conclude(text, first, at, edge, games, false);
+        }
+        let mut game = RawGame { start: start as u32, tags_end: start as u32, ..RawGame::default() };
+        let has_tags = first == Next::Tags(start);
+        let mut has_moves = true;
+        if let Some(end) = has_tags.then(|| self.tuned.tags(text, start, &mut game.spans)).flatten() {
+            game.tags_end = end as u32;
+        } else if has_tags {
+            game.spans = TagSpans::default();
+            let section = section::read(text, start, &mut game.spans);
+            game.tags_end = section.end as u32;
+            has_moves = !section.is_whole_game;
+            if let Some(at) = section.too_long {
+                game.object(SkipReason::TooLong, at);
+            }
+            if section.cut {
+                game.object(SkipReason::Truncated, start);
+            }
+        } else if first == Next::Stray(start) {
+            game.object(SkipReason::BadSyntax, start);
+        }
+
+        (game.end, game.first_token) = (game.tags_end, games.tokens.len() as u32);
+        let mut stop = if has_moves { self.moves(text, &mut game, has_tags, edge, games) } else { Stop::Neighbour };
+        let mut next = movetext::next_game(text, game.end as usize, matches!(stop, Stop::Terminator(_)));
+        // Moves after the terminator: the game's end would be a guess.
+        while let (Next::Stray(at), Stop::Terminator(_)) = (next, stop) {
+            let kept = games.tokens.len();
+            let rest = movetext::read(text, at, has_tags, &mut games.tokens);
+            games.tokens.truncate(kept);
+            game.object(SkipReason::BadSyntax, at);
+            (stop, game.end) = (rest.stop, rest.end as u32);
+            next = movetext::next_game(text, rest.end, matches!(stop, Stop::Terminator(_)));
+        }
+
+        let is_open = match stop {
+            Stop::Terminator(_) => false,
+            Stop::Neighbour => matches!(next, Next::Nothing | Next::InComment(_)),
+            Stop::Text | Stop::Inside => true,
+        };
+        let resumes_at_tags = stop == Stop::Inside && (game.end as usize) < text.len();
+        match edge {
+            Edge::Text(End::More) if is_open => return None,
+            // Tags may go on after a gap, and a comment may quote a game.
+            Edge::Text(End::Tags) if stop == Stop::Inside || (is_open && game.plies == 0) => return None,
+            Edge::Text(End::Cut) if is_open && !resumes_at_tags => {
+                game.problem = Some((SkipReason::Truncated, game.end))
+            }
+            Edge::Text(End::Game) => {
+                game.problem = game.problem.map(|(reason, at)| {
+                    (if reason == SkipReason::Truncated { SkipReason::BadSyntax } else { reason }, at)
+                });
+            }
+            Edge::Limit if is_open && !resumes_at_tags => game.problem = Some((SkipReason::TooLong, game.start)),
+            _ => {}
+        }
+        game.apply_tags(text);
+        let end = game.end as usize;
+        games.list.push(game);
+        conclude(text, next, end, edge, games, true)
+    }
+
+    #[inline]
+    fn moves(&mut self, text: &[u8], game: &mut RawGame, has_tags: bool, edge: Edge, games: &mut Games) -> Stop {
+        let (start, first) = (game.tags_end as usize, games.tokens.len());
+        let tuned = has_tags.then(|| self.tuned.moves(text, start, &mut games.tokens)).flatten();
+        let (stop, end) = if let Some((result, end)) = tuned {
+            (Stop::Terminator(result), end)
+        } else {
+            games.tokens.truncate(first);
+            games.plain += 1;
+            let moves = movetext::read(text, start, has_tags, &mut games.tokens);
+            if let Some((reason, at)) = moves.problem {
+                game.object(reason, at);
+            }
+            if !matches!(moves.stop, Stop::Terminator(_)) && is_double_zero(&text[moves.last_word.clone()]) {
+                if is_double_zero(game.tags(text).raw(Tag::Result)) {
+                    games.tokens.pop();
+                } else {
+                    game.may_be_forfeit = true;
+                }
+            }
+            game.may_be_cut = moves.last_word.end == text.len() && edge == Edge::Text(End::Input);
+            (moves.stop, moves.end)
+        };
+        if let Stop::Terminator(result) = stop {
+            game.result = result;
+        }
+        (game.first_token, game.plies, game.end) = (first as u32, (games.tokens.len() - first) as u32, end as u32);
+        stop
+    }
+}
+
+/// Where to go on, given what was found after `at`.
+#[inline]
+fn conclude(text: &[u8], next: Next, at: usize, edge: Edge, games: &mut Games, after_game: bool) -> Option<Rest> {
+    let go_on = |at| Some(Rest { at, discarding: false });
+    let mut refuse = |reason, start: usize, end: usize| {
+        let start = start as u32;
+        let problem = Some((reason, start));
+        games.list.push(RawGame { start, tags_end: start, end: end as u32, problem, ..RawGame::default() });
+    };
+    let gap_end = match next {
+        Next::Tags(end) | Next::Moves(end) | Next::Stray(end) | Next::InComment(end) => end,
+        Next::Nothing => text.len(),
+    };
+    if gap_end > at + 64 && is_unreadable(&text[at..gap_end]) {
+        refuse(SkipReason::Unreadable, skip_blanks(text, at), gap_end);
+    }
+    match (next, edge) {
+        // What was taken for the next game may look otherwise once its first lines are whole.
+        (Next::Tags(start) | Next::Moves(start) | Next::Stray(start), _) => {
+            if edge == Edge::Text(End::More) && start + LINE_LOOKAHEAD > text.len() { None } else { go_on(start) }
+        }
+        (_, Edge::Text(End::More)) | (Next::InComment(_), Edge::Text(End::Tags)) => None,
+        (Next::InComment(tags), _) if tags < text.len() => go_on(tags),
+        (_, Edge::Limit) => {
+            if !after_game {
+                refuse(SkipReason::TooLong, at, text.len());
+            }
+            Some(Rest {
+                at: at.max(text.len().saturating_sub(LOOKBACK + TAG_LOOKAHEAD)).max(text.len().min(at + 1)),
+                discarding: true,
+            })
+        }
+        (_, Edge::Text(_)) => {
+            let last = skip_blanks(text, at);
+            if movetext::is_cut_tag(text, last) {
+                refuse(SkipReason::Truncated, last, text.len());
+            }
+            go_on(text.len())
+        }
+    }
+}
+
+fn is_double_zero(text: &[u8]) -> bool {
+    matches!(text.trim_ascii(), [b'0', dash @ .., b'0'] if folded(dash.trim_ascii(), 0) == Some((b'-', dash.trim_ascii().len())))
+}

@@ -1,0 +1,306 @@
+//! A game's tags: where each lies in the text, and what it says. Values are read only when asked for.
+
+use std::borrow::Cow;
+
+use super::{Date, GameResult, SkipReason, Speed, chars::decode, section, values};
+
+macro_rules! known_tags {
+    ($($tag:ident $name:literal)*) => {
+        /// The tags whose place is noted while reading. Any other is found by reading the section again.
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+        pub enum Tag {
+            #[default]
+            Other,
+            $($tag),*
+        }
+
+        impl Tag {
+            pub const KNOWN: [Self; [$($name),*].len()] = [$(Self::$tag),*];
+
+            pub fn name(self) -> &'static str {
+                match self {
+                    Self::Other => "",
+                    $(Self::$tag => $name),*
+                }
+            }
+        }
+    };
+}
+
+known_tags! {
+    Event "Event" Site "Site" Date "Date" Round "Round" White "White" Black "Black" Result "Result"
+    UtcDate "UTCDate" WhiteElo "WhiteElo" BlackElo "BlackElo" WhiteTitle "WhiteTitle" BlackTitle "BlackTitle"
+    TimeControl "TimeControl" Eco "ECO" Opening "Opening" Termination "Termination" Link "Link"
+    Variant "Variant" Fen "FEN"
+}
+
+impl Tag {
+    /// The tag of this name in any letter case.
+    pub fn named(name: &[u8]) -> Self {
+        Self::KNOWN.into_iter().find(|tag| tag.name().as_bytes().eq_ignore_ascii_case(name)).unwrap_or(Self::Other)
+    }
+}
+
+/// A range of a chunk's text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Span {
+    start: u32,
+    end: u32,
+}
+
+impl Span {
+    #[inline]
+    pub fn new(start: usize, end: usize) -> Self {
+        Self { start: start as u32, end: end as u32 }
+    }
+
+    #[inline]
+    pub fn range(self) -> std::ops::Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    pub fn len(self) -> usize {
+        self.range().len()
+    }
+}
+
+/// Where the values of the known tags lie. A value never starts a text, so an end of 0 means absent.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct TagSpans([Span; Tag::KNOWN.len() + 1]);
+
+impl TagSpans {
+    #[inline]
+    pub fn set(&mut self, tag: Tag, value: Span) {
+        self.0[tag as usize] = value;
+    }
+
+    #[inline]
+    pub fn has(&self, tag: Tag) -> bool {
+        self.0[tag as usize].end != 0
+    }
+}
+
+/// Appends `[Name "value"]` and a line end, escaped so that the value stays one value. Returns where the value lies.
+pub fn write_tag(text: &mut Vec<u8>, name: &str, value: &str) -> Span {
+    text.push(b'[');
+    text.extend_from_slice(name.as_bytes());
+    text.extend_from_slice(b" \"");
+    let start = text.len();
+    if value.bytes().fold(true, |plain, byte| plain & (byte >= b' ') & (byte != b'"') & (byte != b'\\')) {
+        text.extend_from_slice(value.as_bytes());
+    } else {
+        for byte in value.bytes() {
+            match byte {
+                b'"' | b'\\' => text.extend_from_slice(&[b'\\', byte]),
+                b'\n' | b'\r' => text.push(b' '),
+                _ => text.push(byte),
+            }
+        }
+    }
+    let value = Span::new(start, text.len());
+    text.extend_from_slice(b"\"]\n");
+    value
+}
+
+/// A game's tags. Names match in any letter case, and values come decoded and unescaped.
+#[derive(Clone, Copy)]
+pub struct Tags<'a> {
+    /// The chunk's text, up to the end of this game's tags.
+    pub(super) text: &'a [u8],
+    pub(super) start: usize,
+    pub(super) spans: &'a TagSpans,
+}
+
+impl<'a> Tags<'a> {
+    /// A tag's value: the last, if it is given twice.
+    pub fn get(&self, name: &str) -> Option<Cow<'a, str>> {
+        match Tag::named(name.as_bytes()) {
+            Tag::Other => {
+                self.iter().filter(|(found, _)| found.eq_ignore_ascii_case(name)).last().map(|(_, value)| value)
+            }
+            tag => self.known(tag),
+        }
+    }
+
+    /// Every tag's name and value, in the order written.
+    pub fn iter(&self) -> impl Iterator<Item = (&'a str, Cow<'a, str>)> + use<'a> {
+        let text = self.text;
+        section::tag_lines(text, self.start).filter_map(move |(line, _)| {
+            let name = str::from_utf8(line.name).ok().filter(|name| !name.is_empty())?;
+            Some((name, unescape(&text[line.value.range()])))
+        })
+    }
+
+    /// As [`iter`](Self::iter), with only the last of a name that is given twice.
+    #[doc(hidden)]
+    pub fn distinct(&self) -> Vec<(&'a str, Cow<'a, str>)> {
+        let mut tags: Vec<_> = self.iter().collect();
+        let is_few_and_distinct = tags.len() <= 32
+            && (1..tags.len())
+                .all(|index| tags[..index].iter().all(|(name, _)| !name.eq_ignore_ascii_case(tags[index].0)));
+        if !is_few_and_distinct {
+            let mut seen = hashbrown::HashSet::new();
+            tags.reverse();
+            tags.retain(|(name, _)| seen.insert(name.to_ascii_lowercase()));
+            tags.reverse();
+        }
+        tags
+    }
+
+    /// White's name, or an empty one.
+    #[inline]
+    pub fn white(&self) -> Cow<'a, str> {
+        unescape(self.raw(Tag::White))
+    }
+
+    /// Black's name, or an empty one.
+    pub fn black(&self) -> Cow<'a, str> {
+        unescape(self.raw(Tag::Black))
+    }
+
+    /// `WhiteElo`, if it is a positive number.
+    #[inline]
+    pub fn white_elo(&self) -> Option<u16> {
+        values::elo(self.raw(Tag::WhiteElo))
+    }
+
+    /// `BlackElo`, if it is a positive number.
+    #[inline]
+    pub fn black_elo(&self) -> Option<u16> {
+        values::elo(self.raw(Tag::BlackElo))
+    }
+
+    /// The mean of the two players' ratings, rounded down.
+    #[inline]
+    pub fn rating(&self) -> Option<u16> {
+        Some(self.white_elo()?.midpoint(self.black_elo()?))
+    }
+
+    /// `UTCDate`, else `Date`.
+    pub fn date(&self) -> Option<Date> {
+        Date::parse(self.raw(Tag::UtcDate)).or_else(|| Date::parse(self.raw(Tag::Date)))
+    }
+
+    /// The class of the time control.
+    pub fn speed(&self) -> Option<Speed> {
+        Speed::of_time_control(self.raw(Tag::TimeControl))
+    }
+
+    /// Whether either player has a title other than LM and BOT.
+    pub fn titled(&self) -> bool {
+        let is_not = |title: &[u8], other: &str| !title.eq_ignore_ascii_case(other.as_bytes());
+        self.titles().any(|title| ["", "-", "?", "none", "LM", "BOT"].iter().all(|other| is_not(title, other)))
+    }
+
+    #[doc(hidden)]
+    pub fn has_bot(&self) -> bool {
+        self.titles().any(|title| title.eq_ignore_ascii_case(b"BOT"))
+    }
+
+    /// The ECO code as a number: A00 is 0 and E99 is 499.
+    #[doc(hidden)]
+    pub fn eco(&self) -> Option<u16> {
+        values::eco(self.raw(Tag::Eco))
+    }
+
+    /// The tags that [`label`](Self::label) reads.
+    #[doc(hidden)]
+    pub const IN_LABEL: [Tag; 6] = [Tag::Link, Tag::Site, Tag::White, Tag::Black, Tag::Date, Tag::UtcDate];
+
+    /// `Link` or `Site`, if it is an http(s) address of more than a whole site.
+    #[inline]
+    #[doc(hidden)]
+    pub fn link_tag(&self) -> Option<Tag> {
+        let is_link = |tag: &Tag| {
+            let value = self.raw(*tag);
+            let path = value.strip_prefix(b"https://").or(value.strip_prefix(b"http://"));
+            path.is_some_and(|path| path.iter().rev().skip(1).any(|&byte| byte == b'/'))
+        };
+        [Tag::Link, Tag::Site].into_iter().find(is_link)
+    }
+
+    #[doc(hidden)]
+    pub fn label(&self) -> String {
+        label(self.link_tag().and_then(|tag| self.known(tag)).as_deref(), &self.white(), &self.black(), self.date())
+    }
+
+    #[doc(hidden)]
+    pub fn known(&self, tag: Tag) -> Option<Cow<'a, str>> {
+        self.spans.has(tag).then(|| unescape(self.raw(tag)))
+    }
+
+    #[inline]
+    #[doc(hidden)]
+    pub fn result(&self) -> Option<GameResult> {
+        GameResult::parse(self.raw(Tag::Result))
+    }
+
+    /// Why the tags alone rule the game out.
+    #[inline]
+    pub(crate) fn objection(&self) -> Option<SkipReason> {
+        if !values::is_standard_variant(self.raw(Tag::Variant)) {
+            Some(SkipReason::Variant)
+        } else if !values::is_standard_start(self.raw(Tag::Fen)) {
+            Some(SkipReason::CustomStart)
+        } else {
+            None
+        }
+    }
+
+    /// A value as UTF-8, and empty if absent. Most are short and ASCII, which is told without a loop.
+    #[inline]
+    #[doc(hidden)]
+    pub fn utf8(&self, tag: Tag) -> Cow<'a, [u8]> {
+        let (range, raw) = (self.spans.0[tag as usize].range(), self.raw(tag));
+        let is_plain = match self.text[range.start..].first_chunk::<32>().filter(|_| raw.len() <= 32) {
+            Some(window) => {
+                const ONES: u128 = u128::MAX / 255;
+                // The lowest bit set marks the first byte that is a backslash or not ASCII.
+                let odd = |half: &[u8; 16]| {
+                    (u128::from_le_bytes(*half) | (u128::from_le_bytes(*half) ^ (ONES * 0x5c)).wrapping_sub(ONES))
+                        & (ONES * 0x80)
+                };
+                let [low, high] = window.as_chunks().0 else { unreachable!("32 is twice 16") };
+                let plain_bits =
+                    if odd(low) == 0 { 128 + odd(high).trailing_zeros() } else { odd(low).trailing_zeros() };
+                plain_bits as usize / 8 >= raw.len()
+            }
+            None => raw.is_ascii() && !raw.contains(&b'\\'),
+        };
+        if is_plain { raw.into() } else { unescape(raw).into_owned().into_bytes().into() }
+    }
+
+    /// A value as written, and empty if absent.
+    #[inline]
+    pub(crate) fn raw(&self, tag: Tag) -> &'a [u8] {
+        &self.text[self.spans.0[tag as usize].range()]
+    }
+
+    fn titles(&self) -> impl Iterator<Item = &'a [u8]> {
+        [Tag::WhiteTitle, Tag::BlackTitle].map(|tag| self.raw(tag).trim_ascii()).into_iter()
+    }
+}
+
+#[inline]
+fn unescape(value: &[u8]) -> Cow<'_, str> {
+    let text = decode(value);
+    if !value.contains(&b'\\') {
+        return text;
+    }
+    let mut chars = text.chars().peekable();
+    let mut plain = String::new();
+    while let Some(next) = chars.next() {
+        plain.push(chars.next_if(|&escaped| next == '\\' && matches!(escaped, '\\' | '"')).unwrap_or(next));
+    }
+    Cow::Owned(plain)
+}
+
+/// How a game is shown: its link, or else its players and date.
+pub fn label(link: Option<&str>, white: &str, black: &str, date: Option<Date>) -> String {
+    let [white, black] = [white, black].map(|name| if name.is_empty() { "?" } else { name });
+    match (link, date) {
+        (Some(link), _) => link.to_owned(),
+        (None, Some(date)) => format!("{white} - {black}, {date}"),
+        (None, None) => format!("{white} - {black}"),
+    }
+}

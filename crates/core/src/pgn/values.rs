@@ -1,0 +1,288 @@
+//! What tag values mean. A value that cannot be read is unknown, never zero.
+
+use std::fmt;
+
+use shakmaty::Color;
+
+use super::lexer;
+
+/// How a finished game ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum GameResult {
+    /// `1-0`
+    WhiteWins,
+    /// `1/2-1/2`
+    Draw,
+    /// `0-1`
+    BlackWins,
+}
+
+impl GameResult {
+    #[doc(hidden)]
+    pub const ALL: [Self; 3] = [Self::WhiteWins, Self::Draw, Self::BlackWins];
+
+    /// The side that won.
+    #[inline]
+    pub fn winner(self) -> Option<Color> {
+        (self != Self::Draw).then_some(Color::from_white(self == Self::WhiteWins))
+    }
+
+    /// As PGN writes it.
+    pub fn name(self) -> &'static str {
+        ["1-0", "1/2-1/2", "0-1"][self as usize]
+    }
+
+    #[inline]
+    #[doc(hidden)]
+    pub fn won_by(winner: Color) -> Self {
+        winner.fold_wb(Self::WhiteWins, Self::BlackWins)
+    }
+
+    #[inline]
+    #[doc(hidden)]
+    pub fn parse(value: &[u8]) -> Option<Self> {
+        match value {
+            b"1-0" => Some(Self::WhiteWins),
+            b"0-1" => Some(Self::BlackWins),
+            b"1/2-1/2" => Some(Self::Draw),
+            _ => lexer::result(value.trim_ascii(), 0).map(|(result, _)| result),
+        }
+    }
+}
+
+impl fmt::Display for GameResult {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// The class of a time control, by base + 40 x increment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Speed {
+    /// Under 30 seconds.
+    Ultrabullet,
+    /// Under 3 minutes.
+    Bullet,
+    /// Under 8 minutes.
+    Blitz,
+    /// Under 25 minutes.
+    Rapid,
+    /// Under 6 hours.
+    Classical,
+    /// Longer, or without a clock.
+    Correspondence,
+}
+
+impl Speed {
+    #[doc(hidden)]
+    pub const ALL: [Self; 6] =
+        [Self::Ultrabullet, Self::Bullet, Self::Blitz, Self::Rapid, Self::Classical, Self::Correspondence];
+
+    /// In lower case, as filters and tables have it.
+    pub fn name(self) -> &'static str {
+        ["ultrabullet", "bullet", "blitz", "rapid", "classical", "correspondence"][self as usize]
+    }
+
+    pub(super) fn of_time_control(value: &[u8]) -> Option<Self> {
+        let value = str::from_utf8(value.trim_ascii()).ok()?;
+        if value == "-" {
+            return Some(Self::Correspondence);
+        }
+        let seconds = |text: &str| -> Option<f64> {
+            text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.').then(|| text.parse().ok())?
+        };
+        let period = match value.split_once('/') {
+            Some((moves, rest)) => seconds(moves).and(rest.split(':').next())?,
+            None => value,
+        };
+        let total = match period.split_once('+') {
+            Some((base, increment)) => seconds(base)? + 40.0 * seconds(increment)?,
+            None => seconds(period)?,
+        };
+        Some(Self::ALL[[30.0, 180.0, 480.0, 1500.0, 21600.0].iter().filter(|&&limit| total >= limit).count()])
+    }
+}
+
+/// A date whose later parts may be unknown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Date {
+    /// The year.
+    pub year: u16,
+    /// 1 to 12.
+    pub month: Option<u8>,
+    /// 1 to 31, and known only if the month is.
+    pub day: Option<u8>,
+}
+
+impl Date {
+    #[inline]
+    #[doc(hidden)]
+    pub fn parse(value: &[u8]) -> Option<Self> {
+        match *value {
+            [] => None,
+            [a, b, c, d, b'.' | b'-', e, f, b'.' | b'-', g, h] if f.is_ascii_digit() && h.is_ascii_digit() => {
+                Self::new(&[a, b, c, d], within(&[e, f], 12), within(&[g, h], 31)).or_else(|| Self::parse_any(value))
+            }
+            _ => Self::parse_any(value),
+        }
+    }
+
+    #[inline]
+    fn new(year: &[u8], month: Option<u8>, day: Option<u8>) -> Option<Self> {
+        Some(Self { year: number(year).filter(|&year| year > 0)? as u16, month, day: month.and(day) })
+    }
+
+    fn parse_any(value: &[u8]) -> Option<Self> {
+        let value = value.trim_ascii().split(|byte| matches!(byte, b' ' | b'T')).next()?;
+        let mut parts = value.split(|byte| matches!(byte, b'.' | b'-' | b'/'));
+        let [first, second, third] = [(); 3].map(|()| parts.next().unwrap_or_default());
+
+        let (year, month, day) = match (first.len(), second.len(), third.len()) {
+            (4, ..) => (first, within(second, 12), within(third, 31)),
+            (_, 4, 0) => (second, within(first, 12), None),
+            (.., 4) => match (within(first, 31), within(second, 31)) {
+                (Some(day), Some(month @ ..=12)) if day > 12 || day == month => (third, Some(month), Some(day)),
+                (Some(month @ ..=12), Some(day @ 13..)) => (third, Some(month), Some(day)),
+                _ => (third, None, None),
+            },
+            _ => return None,
+        };
+        Self::new(year, month, day)
+    }
+
+    /// The days that it may be, as numbers such as 20240309.
+    #[doc(hidden)]
+    pub fn days(self) -> std::ops::RangeInclusive<u32> {
+        let day = |month: u8, day: u8| {
+            u32::from(self.year) * 10_000
+                + u32::from(self.month.unwrap_or(month)) * 100
+                + u32::from(self.day.unwrap_or(day))
+        };
+        day(1, 1)..=day(12, 31)
+    }
+
+    /// `2024-03-09`, `2024-03` or `2024`, and its length. The formatting machinery is too slow for every game of a book.
+    #[inline]
+    #[doc(hidden)]
+    pub fn ascii(self) -> ([u8; 10], usize) {
+        let digits = |value: u16| [b'0' + (value / 10 % 10) as u8, b'0' + (value % 10) as u8];
+        let ([a, b], [c, d]) = (digits(self.year / 100), digits(self.year));
+        let ([e, f], [g, h]) = (digits(self.month.unwrap_or(0).into()), digits(self.day.unwrap_or(0).into()));
+        (
+            [a, b, c, d, b'-', e, f, b'-', g, h],
+            4 + 3 * (usize::from(self.month.is_some()) + usize::from(self.day.is_some())),
+        )
+    }
+}
+
+impl fmt::Display for Date {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (text, length) = self.ascii();
+        f.pad(&String::from_utf8_lossy(&text[..length]))
+    }
+}
+
+#[inline]
+fn within(part: &[u8], most: u32) -> Option<u8> {
+    number(part).filter(|value| (1..=most).contains(value)).map(|value| value as u8)
+}
+
+#[inline]
+fn number(digits: &[u8]) -> Option<u32> {
+    let is_number = (1..=9).contains(&digits.len()) && digits.iter().all(u8::is_ascii_digit);
+    is_number.then(|| digits.iter().fold(0, |value, digit| value * 10 + u32::from(digit - b'0')))
+}
+
+/// No rating list goes as high, so a larger number is something else, such as a player's id.
+pub const MAX_ELO: u32 = 9999;
+
+#[inline]
+pub(super) fn elo(value: &[u8]) -> Option<u16> {
+    if let Some(elo @ 1..) = value.first_chunk::<4>().filter(|_| value.len() == 4).and_then(|digits| number(digits)) {
+        return Some(elo as u16);
+    }
+    // Spreadsheets and data frames write `1850.0`.
+    let whole = value.trim_ascii().split(|&byte| byte == b'.').next()?;
+    number(whole).filter(|elo| (1..=MAX_ELO).contains(elo)).map(|elo| elo as u16)
+}
+
+/// Some databases add a letter for the sub-line, as in `B28a`.
+pub fn eco(value: &[u8]) -> Option<u16> {
+    let [letter, tens @ b'0'..=b'9', units @ b'0'..=b'9', ..] = *value.trim_ascii() else { return None };
+    let volume = letter.to_ascii_uppercase().checked_sub(b'A').filter(|&volume| volume < 5)?;
+    Some(u16::from(volume) * 100 + u16::from(tens - b'0') * 10 + u16::from(units - b'0'))
+}
+
+#[inline]
+pub(super) fn is_standard_variant(value: &[u8]) -> bool {
+    let names = ["", "standard", "chess", "normal", "from position"];
+    value.is_empty() || names.iter().any(|name| value.trim_ascii().eq_ignore_ascii_case(name.as_bytes()))
+}
+
+#[inline]
+pub(super) fn is_standard_start(fen: &[u8]) -> bool {
+    let start = ["rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR", "w", "KQkq"].map(str::as_bytes);
+    fen.trim_ascii().is_empty()
+        || fen.split(u8::is_ascii_whitespace).filter(|field| !field.is_empty()).take(3).eq(start)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn dates() {
+        let cases = [
+            ("2024.3.9", "2024-03-09"),
+            ("2024/03/09", "2024-03-09"),
+            ("2024-03-09T10:00", "2024-03-09"),
+            ("1998.??.??", "1998"),
+            ("1998.??.12", "1998"),
+            ("2024.13.01", "2024"),
+            ("25.03.2024", "2024-03-25"),
+            ("03/25/2024", "2024-03-25"),
+            ("04.04.2024", "2024-04-04"),
+            ("01/02/2024", "2024"),
+            ("????.??.??", ""),
+            ("0000.00.00", ""),
+            ("09.03.24", ""),
+            ("", ""),
+        ];
+        for (text, date) in cases {
+            assert_eq!(Date::parse(text.as_bytes()).map(|date| date.to_string()).unwrap_or_default(), date, "{text}");
+        }
+    }
+
+    #[test]
+    fn speeds() {
+        let cases = [
+            ("29", "ultrabullet"),
+            ("10+0.1", "ultrabullet"),
+            ("0+1", "bullet"),
+            ("179", "bullet"),
+            ("140+1", "blitz"),
+            ("480+0", "rapid"),
+            ("40/7200:3600", "classical"),
+            ("40/5400+30:1800+30", "classical"),
+            ("1/86400", "correspondence"),
+            ("-", "correspondence"),
+            ("15|10", ""),
+            ("90 min", ""),
+            ("1:30", ""),
+            ("inf", ""),
+            ("?", ""),
+            ("", ""),
+        ];
+        for (text, speed) in cases {
+            assert_eq!(Speed::of_time_control(text.as_bytes()).map_or("", Speed::name), speed, "{text}");
+        }
+    }
+
+    #[test]
+    fn elos() {
+        for unknown in ["", "0", "?", "-", "unrated", "-5", "12345678901"] {
+            assert_eq!(elo(unknown.as_bytes()), None, "{unknown}");
+        }
+        assert_eq!([elo(b" 1850 "), elo(b"1850.0")], [Some(1850); 2]);
+    }
+}

@@ -1,0 +1,63 @@
+//! The replay that has the last word: shakmaty's list of legal moves, a game at a time.
+
+use shakmaty::{Chess, Move, Position, Role, uci::UciMove};
+
+use super::{Ply, Tracker};
+use crate::pgn::{SkipReason, Token};
+
+/// The one legal move that a token can mean.
+pub fn read_move(position: &Chess, token: Token) -> Result<Move, SkipReason> {
+    let mut moves = position.legal_moves();
+    moves.retain(|&mut legal| fits(legal, token));
+    match moves[..] {
+        [] => token.as_bishop().map_or(Err(SkipReason::IllegalMove), |bishop| read_move(position, bishop)),
+        [only] => Ok(only),
+        _ => Err(SkipReason::AmbiguousMove),
+    }
+}
+
+/// A promotion with no piece named fits all four, and so is ambiguous.
+fn fits(legal: Move, token: Token) -> bool {
+    let UciMove::Normal { from, to, promotion } = UciMove::from_standard(legal) else { return false };
+    let origins = token.origins();
+    let is_mover = token.allows(legal.role()) && origins.contains(from);
+    let promotes_so = token.promotion().is_none_or(|named| Some(named) == promotion);
+    match legal {
+        Move::Castle { .. } if token.is_castle_sign() => token.to().file() == to.file(),
+        // `e1g1`, or king takes rook. `Kg1` is a king's step and nothing else.
+        Move::Castle { rook, .. } => {
+            is_mover
+                && promotes_so
+                && origins.count() == 1
+                && token.allows(Role::King)
+                && [to, rook].contains(&token.to())
+        }
+        _ => is_mover && promotes_so && token.to() == to,
+    }
+}
+
+/// A game replayed as far as it is legal.
+pub(super) struct Replayed {
+    pub position: Chess,
+    pub tracker: Tracker,
+    /// How many tokens were played, and what was wrong with the next.
+    pub stop: Option<(usize, SkipReason)>,
+}
+
+/// Plays `tokens` from the start, handing each ply to `note`.
+pub(super) fn replay(tokens: &[Token], mut note: impl FnMut(usize, Ply)) -> Replayed {
+    let mut game = Replayed { position: Chess::default(), tracker: Tracker::default(), stop: None };
+    for (index, &token) in tokens.iter().enumerate() {
+        match read_move(&game.position, token) {
+            Ok(legal) => {
+                note(index, game.tracker.play(game.position.board(), legal));
+                game.position.play_unchecked(legal);
+            }
+            Err(reason) => {
+                game.stop = Some((index, reason));
+                break;
+            }
+        }
+    }
+    game
+}

@@ -1,0 +1,219 @@
+//! One game of a replayed chunk, as collectors see it.
+
+use super::{Batch, Ending, Fate, Keys, Ply, Status};
+use crate::{
+    cpu::prefetch,
+    pgn::{self, Eval, GameResult, Notes, RawGame, SkipReason, Tags},
+};
+
+/// Where a batch's games come from.
+#[derive(Clone, Copy, Default)]
+pub struct Origin<'a> {
+    /// The text that the games' places refer to.
+    pub text: &'a [u8],
+    /// The input's name, and its place among the run's inputs.
+    pub input: &'a str,
+    pub input_index: usize,
+    /// The offset of `text` in the input.
+    pub offset: u64,
+    /// The games are rows of a table, and `offset` is the number of the first.
+    pub in_rows: bool,
+    /// How many games the run had read before these.
+    pub ordinal: u64,
+}
+
+/// A game whose moves are all legal.
+#[derive(Clone, Copy)]
+pub struct Game<'a> {
+    origin: &'a Origin<'a>,
+    batch: &'a Batch,
+    raw: &'a RawGame,
+    ending: &'a Ending,
+    index: usize,
+}
+
+/// Neighbouring games of one input, replayed together.
+#[derive(Clone, Copy)]
+pub struct Chunk<'a> {
+    pub origin: &'a Origin<'a>,
+    pub batch: &'a Batch,
+}
+
+impl Batch {
+    pub fn chunk<'a>(&'a self, origin: &'a Origin<'a>) -> Chunk<'a> {
+        Chunk { origin, batch: self }
+    }
+}
+
+impl<'a> Chunk<'a> {
+    /// Every game, whatever its status.
+    #[inline]
+    pub fn games(self) -> impl Iterator<Item = Game<'a>> {
+        let Self { origin, batch } = self;
+        let games = batch.games.list.iter().zip(&batch.endings).enumerate();
+        games.map(move |(index, (raw, ending))| {
+            // By now the tags have left the nearest caches, and nearly every collector reads some.
+            if let Some(ahead) = batch.games.list.get(index + 3) {
+                [0, 64, 128, 192]
+                    .into_iter()
+                    .for_each(|line| prefetch(origin.text.as_ptr().wrapping_add(ahead.start as usize + line)));
+            }
+            Game { origin, batch, raw, ending, index }
+        })
+    }
+
+    #[inline]
+    pub fn game(self, index: usize) -> Game<'a> {
+        let Self { origin, batch } = self;
+        Game { origin, batch, raw: &batch.games.list[index], ending: &batch.endings[index], index }
+    }
+}
+
+impl<'a> Game<'a> {
+    /// Its tags.
+    #[inline]
+    pub fn tags(&self) -> Tags<'a> {
+        self.raw.tags(self.origin.text)
+    }
+
+    /// By a checkmate on the board, else the `Result` tag, else the terminator. Every counted game has one.
+    #[inline]
+    pub fn result(&self) -> Option<GameResult> {
+        self.ending.result
+    }
+
+    /// The fate of each piece, by [`PieceId::index`](super::PieceId::index).
+    #[inline]
+    pub fn fates(&self) -> &'a [Fate; 32] {
+        &self.ending.fates
+    }
+
+    /// The mainline. Empty if the collector did not ask for plies.
+    #[inline]
+    pub fn plies(&self) -> &'a [Ply] {
+        let first = self.raw.first_token as usize;
+        self.batch.plies.get(first..first + self.ply_count()).unwrap_or_default()
+    }
+
+    /// The length of the mainline.
+    #[inline]
+    pub fn ply_count(&self) -> usize {
+        self.ending.plies as usize
+    }
+
+    /// The Polyglot key of every position, from the start to the last.
+    #[inline]
+    pub fn keys(&self) -> impl Iterator<Item = u64> + use<'a> {
+        let mut keys = Keys::start();
+        std::iter::once(keys.current()).chain(self.plies().iter().map(move |&ply| keys.play(ply)))
+    }
+
+    /// The `%eval` comment after each ply.
+    pub fn evals(&self) -> Vec<Option<Eval>> {
+        self.notes().map(|notes| notes.eval).collect()
+    }
+
+    /// The `%clk` comment after each ply, in seconds.
+    pub fn clocks(&self) -> Vec<Option<f32>> {
+        self.notes().map(|notes| notes.clock).collect()
+    }
+
+    /// The name of its input.
+    pub fn input(&self) -> &'a str {
+        self.origin.input
+    }
+
+    /// Where it starts in its input's decompressed text. In a packed archive, the number of its row.
+    #[inline]
+    pub fn offset(&self) -> u64 {
+        self.origin.offset + if self.origin.in_rows { self.index as u64 } else { self.raw.start.into() }
+    }
+
+    /// How many games came before it in the run's inputs, counted or not.
+    #[inline]
+    pub fn ordinal(&self) -> u64 {
+        self.origin.ordinal + self.index as u64
+    }
+
+    #[doc(hidden)]
+    pub fn input_index(&self) -> usize {
+        self.origin.input_index
+    }
+
+    /// Only sure at [`Depth::Mates`](super::Depth::Mates).
+    #[inline]
+    #[doc(hidden)]
+    pub fn is_checkmate(&self) -> bool {
+        self.ending.checkmate
+    }
+
+    #[inline]
+    #[doc(hidden)]
+    pub fn status(&self) -> Status {
+        self.ending.status
+    }
+
+    #[inline]
+    #[doc(hidden)]
+    pub fn is_counted(&self) -> bool {
+        self.ending.is_counted()
+    }
+
+    /// Its input and offset, for a message.
+    #[doc(hidden)]
+    pub fn place(&self) -> String {
+        format!("{}, game at {} {}", self.input(), if self.origin.in_rows { "row" } else { "offset" }, self.offset())
+    }
+
+    /// Whether it was read from PGN, and not from a table's row.
+    #[doc(hidden)]
+    pub fn has_own_text(&self) -> bool {
+        !self.origin.in_rows
+    }
+
+    /// Its text, tags and all.
+    #[doc(hidden)]
+    pub fn text(&self) -> &'a [u8] {
+        &self.origin.text[self.raw.start as usize..self.raw.end as usize]
+    }
+
+    #[doc(hidden)]
+    pub fn movetext(&self) -> &'a [u8] {
+        &self.origin.text[self.raw.movetext().range()]
+    }
+
+    /// For a skipped game, the move or the text at fault.
+    #[doc(hidden)]
+    pub fn fault(&self) -> String {
+        let text = self.origin.text;
+        let excerpt = |from: &[u8]| {
+            let line = from[..from.len().min(40)].split(|byte| b"\r\n".contains(byte)).next().unwrap_or_default();
+            line.utf8_chunks().map(|chunk| chunk.valid()).collect::<String>()
+        };
+        match self.raw.problem {
+            Some((SkipReason::Variant, _)) => self.tags().get("Variant").unwrap_or_default().chars().take(40).collect(),
+            Some((SkipReason::CustomStart, _)) => self.tags().get("FEN").unwrap_or_default().chars().take(90).collect(),
+            Some((SkipReason::Unreadable, _)) => "binary data or a second encoding, which may hide games".to_owned(),
+            Some((_, at)) if !self.origin.in_rows => {
+                format!(
+                    "byte {}: {}",
+                    self.origin.offset + u64::from(at),
+                    excerpt(&text[at as usize..self.raw.end.max(at) as usize])
+                )
+            }
+            Some((_, at)) => excerpt(&text[at as usize..self.raw.end.max(at) as usize]),
+            None => {
+                let (legal, moves) = (self.ply_count(), pgn::mainline(self.movetext()));
+                let written =
+                    moves.get(legal).map(|(place, _)| pgn::decode(&self.movetext()[place.clone()])).unwrap_or_default();
+                format!("{}{} {written}", legal / 2 + 1, if legal % 2 == 0 { "." } else { "..." })
+            }
+        }
+    }
+
+    #[doc(hidden)]
+    pub fn notes(&self) -> impl Iterator<Item = Notes> {
+        let notes = pgn::mainline(self.movetext()).into_iter().map(|(_, notes)| notes);
+        notes.chain(std::iter::repeat(Notes::default())).take(self.ply_count())
+    }
+}

@@ -1,0 +1,99 @@
+//! Polyglot keys, updated a ply at a time.
+
+use std::sync::LazyLock;
+
+use shakmaty::{
+    CastlingSide, Chess, Color, EnPassantMode, File, Position, Role, Square,
+    zobrist::{Zobrist64, ZobristValue},
+};
+
+use super::{Ply, ply::field};
+
+/// A position's key: en passant counts whenever a pawn stands ready, pinned or not.
+pub fn key_of(position: &Chess) -> u64 {
+    position.zobrist_hash::<Zobrist64>(EnPassantMode::PseudoLegal).0
+}
+
+struct Tables {
+    /// By side (White first), role number and square. Role 0 is all zeros.
+    pieces: [[[u64; 64]; 8]; 2],
+    /// By a set of castling rights.
+    rights: [u64; 16],
+    /// The rights that go when a square is left or reached.
+    lost: [u8; 64],
+    en_passant: [u64; 8],
+    turn: u64,
+    start: u64,
+}
+
+static TABLES: LazyLock<Tables> = LazyLock::new(|| {
+    let mut tables = Tables {
+        pieces: [[[0; 64]; 8]; 2],
+        rights: [0; 16],
+        lost: [0; 64],
+        en_passant: File::ALL.map(|file| Zobrist64::zobrist_for_en_passant_file(file).0),
+        turn: Zobrist64::zobrist_for_white_turn().0,
+        start: key_of(&Chess::default()),
+    };
+    for (side, color) in [Color::White, Color::Black].into_iter().enumerate() {
+        for role in Role::ALL {
+            tables.pieces[side][role as usize] =
+                Square::ALL.map(|square| Zobrist64::zobrist_for_piece(square, role.of(color)).0);
+        }
+        for (wing, (castling, rook)) in
+            [(CastlingSide::KingSide, 7), (CastlingSide::QueenSide, 0)].into_iter().enumerate()
+        {
+            let right = 1 << (2 * side + wing);
+            tables.lost[56 * side + rook] |= right;
+            tables.lost[56 * side + 4] |= right;
+            for rights in (0..16).filter(|rights| rights & usize::from(right) != 0) {
+                tables.rights[rights] ^= Zobrist64::zobrist_for_castling_right(color, castling).0;
+            }
+        }
+    }
+    tables
+});
+
+/// The key of a game in progress.
+pub struct Keys {
+    tables: &'static Tables,
+    /// All but the castling rights and en passant.
+    board: u64,
+    rights: u8,
+    side: usize,
+}
+
+impl Keys {
+    #[inline]
+    pub fn start() -> Self {
+        let tables = &*TABLES;
+        Self { tables, board: tables.start ^ tables.rights[15], rights: 15, side: 0 }
+    }
+
+    /// The key, but for en passant.
+    #[inline(always)]
+    pub fn current(&self) -> u64 {
+        self.board ^ self.tables.rights[usize::from(self.rights & 15)]
+    }
+
+    /// The key after the next ply.
+    #[inline(always)]
+    pub fn play(&mut self, ply: Ply) -> u64 {
+        let (ours, theirs) = (&self.tables.pieces[self.side & 1], &self.tables.pieces[!self.side & 1]);
+        let role = |shift: u32| (ply.0 >> shift) as usize & 7;
+        let (from, to) = (ply.from() as usize, ply.to() as usize);
+        self.board ^= self.tables.turn
+            ^ ours[role(field::ROLE)][from]
+            ^ ours[role(field::ROLE).max(role(field::PROMOTION))][to]
+            ^ theirs[role(field::TAKEN_ROLE)][ply.victim_square() as usize];
+        self.rights &= !(self.tables.lost[from] | self.tables.lost[to]);
+        self.side ^= 1;
+        if ply.special() == 0 {
+            return self.current();
+        }
+        if let Some((_, from, to)) = ply.rook() {
+            self.board ^= ours[Role::Rook as usize][from as usize] ^ ours[Role::Rook as usize][to as usize];
+        }
+        self.current() ^ if ply.special() == field::OFFERS_EN_PASSANT { self.tables.en_passant[to % 8] } else { 0 }
+    }
+}

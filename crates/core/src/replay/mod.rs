@@ -1,0 +1,29 @@
+//! Tokens in, legal games out. Castling, en passant and promotion are interpreted here and nowhere else.
+//!
+//! `kernel` replays several games at once, checking only the move played. Any game that it is unsure of goes to
+//! `careful`, where shakmaty has the last word.
+
+mod batch;
+mod careful;
+mod game;
+mod kernel;
+mod keys;
+mod lanes;
+#[cfg(target_arch = "x86_64")]
+mod lanes_x86;
+mod line;
+mod piece;
+mod ply;
+mod rows;
+mod tracker;
+
+pub use batch::{Batch, Depth, Ending, Replayer, Status};
+pub use careful::read_move;
+pub use game::Game;
+pub use game::{Chunk, Origin};
+pub use keys::{Keys, key_of};
+pub use line::{Line, fen_of};
+pub use piece::{Fate, PieceId};
+pub use ply::MoveCode;
+pub use ply::Ply;
+pub use tracker::Tracker;

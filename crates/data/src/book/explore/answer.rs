@@ -1,0 +1,189 @@
+//! What the book knows of one position, summed over the slices that were asked for.
+
+use std::{cmp::Reverse, ops};
+
+use serde::Serialize;
+use shakmaty::{Chess, Move, Position, Role, uci::UciMove};
+
+use super::{Opening, opening::Vote};
+use crate::{
+    book::{Book, ExampleGame, Row, Tally},
+    replay::{Line, key_of},
+    table::TableError,
+};
+
+/// Games by their result.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Results {
+    pub white: u64,
+    pub draws: u64,
+    pub black: u64,
+}
+
+/// A book, and the slices of it to count.
+pub struct Explorer<'a> {
+    pub book: &'a Book,
+    /// Each a key of `--by`, by its place, and the values that it may have.
+    filters: Vec<(usize, Vec<u64>)>,
+}
+
+pub struct Answer {
+    /// Whether the book keeps the position, whatever the slices asked for.
+    pub in_book: bool,
+    /// With the games that ended there.
+    pub total: Results,
+    /// Most played first, and then in the order of their UCI text.
+    pub moves: Vec<Continuation>,
+}
+
+pub struct Continuation {
+    pub played: Move,
+    pub results: Results,
+    pub mean_rating: Option<u64>,
+    /// The first game to play it.
+    example: u64,
+}
+
+/// An [`Answer`] with what it takes more lookups to find.
+pub struct Described {
+    pub position: Chess,
+    pub answer: Answer,
+    /// One for each move, if the book's games are beside it.
+    pub examples: Vec<Option<ExampleGame>>,
+    /// The position's name, or else that of the last named position on its line.
+    pub opening: Option<Opening>,
+}
+
+impl<'a> Explorer<'a> {
+    pub fn new(book: &'a Book) -> Self {
+        Self { book, filters: Vec::new() }
+    }
+
+    /// The labels that the book has for the key of `--by` at this place, in order.
+    pub fn labels(&self, column: usize) -> Vec<String> {
+        self.book.slice_values(column).iter().map(|&value| self.book.slicer.keys()[column].label(value)).collect()
+    }
+
+    /// Counts only the slices whose label for a key passes a test.
+    pub fn only(mut self, column: usize, wanted: impl Fn(&str) -> bool) -> Self {
+        let values = self.book.slice_values(column).iter().zip(self.labels(column));
+        let values = values.filter(|(_, label)| wanted(label)).map(|(&value, _)| value).collect();
+        self.filters.push((column, values));
+        self
+    }
+
+    fn wants(&self, row: &Row) -> bool {
+        self.filters.iter().all(|(column, values)| values.contains(&self.book.slicer.value(row.slice, *column)))
+    }
+
+    /// The wanted ones among a position's rows, as one row for each move.
+    pub(super) fn by_move(&self, rows: &[Row]) -> impl Iterator<Item = Row> {
+        rows.chunk_by(|a, b| a.code == b.code).filter_map(|rows| {
+            rows.iter().copied().filter(|row| self.wants(row)).reduce(|mut sum, row| {
+                sum.tally += row.tally;
+                Row { example: sum.example.min(row.example), ..sum }
+            })
+        })
+    }
+
+    pub fn answer(&self, position: &Chess) -> Result<Answer, TableError> {
+        Ok(self.answer_from(position, &self.book.lookup(key_of(position))?))
+    }
+
+    pub(super) fn answer_from(&self, position: &Chess, rows: &[Row]) -> Answer {
+        let mut answer = Answer { in_book: !rows.is_empty(), total: Results::default(), moves: Vec::new() };
+        for Row { code, tally, example, .. } in self.by_move(rows) {
+            // A move that is not legal here belongs to another position with the same key.
+            let Ok(played) = code.uci().map(|uci| uci.to_move(position)).transpose() else { continue };
+            let (results, mean_rating) = (tally.into(), tally.mean_rating());
+            answer.total += results;
+            answer.moves.extend(played.map(|played| Continuation { played, results, mean_rating, example }));
+        }
+        answer.moves.sort_by_key(|next| {
+            let UciMove::Normal { from, to, promotion } = UciMove::from_standard(next.played) else { return None };
+            Some((Reverse(next.results.games()), from.coords(), to.coords(), promotion.map(Role::char)))
+        });
+        answer
+    }
+
+    pub fn describe(&self, line: &Line) -> Result<Described, TableError> {
+        let mut positions = vec![line.start.clone()];
+        for &played in &line.moves {
+            let mut next = positions[positions.len() - 1].clone();
+            next.play_unchecked(played);
+            positions.push(next);
+        }
+        let mut latest_first = positions.into_iter().rev().map(|position| self.describe_alone(position));
+        let mut described = latest_first.next().expect("a line has a start")?;
+        while described.opening.is_none()
+            && let Some(earlier) = latest_first.next()
+        {
+            described.opening = earlier?.opening;
+        }
+        Ok(described)
+    }
+
+    fn describe_alone(&self, position: Chess) -> Result<Described, TableError> {
+        let answer = self.answer(&position)?;
+        let examples: Vec<_> =
+            answer.moves.iter().map(|next| self.book.example(next.example)).collect::<Result<_, _>>()?;
+        let votes = answer.moves.iter().zip(&examples).filter_map(|(next, game)| {
+            let [eco, name] = [&game.as_ref()?.eco, &game.as_ref()?.opening].map(|tag| tag.as_deref().unwrap_or(""));
+            Some(Vote { eco, name, games: next.results.games() })
+        });
+        let opening = Opening::agreed(&votes.collect::<Vec<_>>());
+        Ok(Described { position, answer, examples, opening })
+    }
+
+    /// The first game to reach the position with this key.
+    pub fn example_at(&self, key: u64) -> Result<Option<ExampleGame>, TableError> {
+        let first = self.by_move(&self.book.lookup(key)?).map(|row| row.example).min();
+        first.map_or(Ok(None), |game| self.book.example(game))
+    }
+
+    /// A position's games for each label of one key of `--by`.
+    pub fn totals_along(&self, position: &Chess, column: usize) -> Result<Vec<(String, Results)>, TableError> {
+        let mut totals = std::collections::BTreeMap::<u64, Results>::new();
+        for row in self.book.lookup(key_of(position))?.iter().filter(|row| self.wants(row)) {
+            *totals.entry(self.book.slicer.value(row.slice, column)).or_default() += row.tally.into();
+        }
+        Ok(totals.into_iter().map(|(value, total)| (self.book.slicer.keys()[column].label(value), total)).collect())
+    }
+
+    /// Shows every position's key and rows, in the order of the keys.
+    pub(super) fn each_position(
+        &self,
+        mut each: impl FnMut(u64, &[Row]) -> Result<(), TableError>,
+    ) -> Result<(), TableError> {
+        self.book
+            .chunks()
+            .try_for_each(|rows| rows?.chunk_by(|a, b| a.key == b.key).try_for_each(|rows| each(rows[0].key, rows)))
+    }
+}
+
+impl Results {
+    pub fn games(self) -> u64 {
+        self.white + self.draws + self.black
+    }
+}
+
+impl From<Tally> for Results {
+    fn from(Tally { white, draws, black, .. }: Tally) -> Self {
+        Self { white, draws, black }
+    }
+}
+
+impl ops::AddAssign for Results {
+    fn add_assign(&mut self, other: Self) {
+        *self =
+            Self { white: self.white + other.white, draws: self.draws + other.draws, black: self.black + other.black };
+    }
+}
+
+impl ops::Sub for Results {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self { white: self.white - other.white, draws: self.draws - other.draws, black: self.black - other.black }
+    }
+}

@@ -1,0 +1,150 @@
+//! The book as a Polyglot file: 16 bytes for each move, in the order of the keys.
+
+use std::{cmp::Reverse, ops::ControlFlow};
+
+use shakmaty::{
+    CastlingSide, Color, File, Position, Role, Square,
+    uci::UciMove,
+    zobrist::{Zobrist64, ZobristValue},
+};
+
+use super::{Explorer, Results, walk::Prefer};
+use crate::table::TableError;
+
+/// Which moves to keep.
+pub struct PolyglotRules {
+    pub min_games: u64,
+    /// In percent, of the position's games.
+    pub min_share: f64,
+    /// In percent, for the mover.
+    pub min_score: f64,
+    pub max_ply: Option<usize>,
+    pub color: Option<Color>,
+    pub weight: Weight,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+pub enum Weight {
+    /// The games that played it
+    Games,
+    /// Twice the mover's wins, plus the draws
+    Score,
+}
+
+type Entry = [u8; 16];
+
+impl Explorer<'_> {
+    pub fn polyglot(&self, rules: &PolyglotRules) -> Result<Vec<Entry>, TableError> {
+        let mut entries = Vec::new();
+        if rules.max_ply == Some(0) {
+            return Ok(entries);
+        }
+        let reached = self.walk(Prefer::Short, rules.max_ply.map_or(usize::MAX, |plies| plies - 1), |visit| {
+            let moves = visit.answer.moves.iter().map(|next| (UciMove::from_chess960(next.played), next.results));
+            if rules.color.is_none_or(|color| color == visit.position.turn()) {
+                rules.add(&mut entries, visit.key, visit.position.turn(), visit.answer.total.games(), moves);
+            }
+            ControlFlow::Continue(())
+        })?;
+        // Of a position that no line reaches, neither the depth nor the side to move is known.
+        if rules.max_ply.is_none() && rules.color.is_none() && rules.min_score == 0.0 && rules.weight == Weight::Games {
+            self.each_position(|key, rows| {
+                if !reached.contains(&key) {
+                    let total = self.by_move(rows).map(|row| row.tally.games()).sum();
+                    let moves = self.by_move(rows).filter_map(|row| Some((row.code.uci()?, row.tally.into())));
+                    let moves = moves.map(|(uci, results)| Ok((self.king_takes_rook(key, uci)?, results)));
+                    rules.add(&mut entries, key, Color::White, total, moves.collect::<Result<Vec<_>, TableError>>()?);
+                }
+                Ok(())
+            })?;
+        }
+        entries.sort_unstable_by_key(|&entry| {
+            let bits = u128::from_be_bytes(entry);
+            (bits >> 64, Reverse((bits >> 32) as u16), bits)
+        });
+        Ok(entries)
+    }
+
+    /// A key alone does not say whether `e1g1` is castling, but it is if the book has the key that castling leads to.
+    fn king_takes_rook(&self, key: u64, uci: UciMove) -> Result<UciMove, TableError> {
+        for (color, side) in Color::ALL.into_iter().flat_map(|color| CastlingSide::ALL.map(|side| (color, side))) {
+            let king = Square::from_coords(File::E, color.backrank());
+            if uci != (UciMove::Normal { from: king, to: side.king_to(color), promotion: None }) {
+                continue;
+            }
+            let rook = Square::from_coords(if side.is_king_side() { File::H } else { File::A }, color.backrank());
+            let piece = |role: Role, square| Zobrist64::zobrist_for_piece(square, role.of(color)).0;
+            let right = |side| Zobrist64::zobrist_for_castling_right(color, side).0;
+            let after = key
+                ^ piece(Role::King, king)
+                ^ piece(Role::King, side.king_to(color))
+                ^ piece(Role::Rook, rook)
+                ^ piece(Role::Rook, side.rook_to(color))
+                ^ right(side)
+                ^ Zobrist64::zobrist_for_white_turn().0;
+            // The other right, and an en passant square, go too if they were there.
+            for file in File::ALL.map(|file| Zobrist64::zobrist_for_en_passant_file(file).0).into_iter().chain([0]) {
+                for other_right in [0, right(!side)] {
+                    if !self.book.lookup(after ^ file ^ other_right)?.is_empty() {
+                        return Ok(UciMove::Normal { from: king, to: rook, promotion: None });
+                    }
+                }
+            }
+        }
+        Ok(uci)
+    }
+}
+
+impl PolyglotRules {
+    /// Appends the entries of one position, which `total` games reached.
+    fn add(
+        &self,
+        entries: &mut Vec<Entry>,
+        key: u64,
+        turn: Color,
+        total: u64,
+        moves: impl IntoIterator<Item = (UciMove, Results)>,
+    ) {
+        let weighed = moves.into_iter().filter_map(|(uci, results)| {
+            let (games, points) = (results.games(), 2 * turn.fold_wb(results.white, results.black) + results.draws);
+            let is_kept = games >= self.min_games
+                && 100.0 * games as f64 >= self.min_share * total as f64
+                && 50.0 * points as f64 >= self.min_score * games as f64;
+            is_kept.then_some((uci, if self.weight == Weight::Games { games } else { points }))
+        });
+        let weighed: Vec<(UciMove, u64)> = weighed.collect();
+        let most = weighed.iter().fold(u64::from(u16::MAX), |most, &(_, weight)| most.max(weight));
+        for (uci, weight) in weighed {
+            let UciMove::Normal { from, to, promotion } = uci else { continue };
+            let code = to as u128 | (from as u128) << 6 | promotion.map_or(0, |role| role as u128 - 1) << 12;
+            // Readers take a weight of 0 for a deleted move.
+            let weight = (u128::from(weight) * u128::from(u16::MAX) / u128::from(most)).max(1);
+            entries.push((u128::from(key) << 64 | code << 48 | weight << 32).to_be_bytes());
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn weights_are_scaled_together_and_never_reach_zero() {
+        let rules = PolyglotRules {
+            min_games: 1,
+            min_share: 0.0,
+            min_score: 0.0,
+            max_ply: None,
+            color: None,
+            weight: Weight::Games,
+        };
+        let moves = [("e2e4", 90_000_000_000), ("d2d4", 30_000_000_000), ("a7a8n", 1)]
+            .map(|(uci, white)| (uci.parse().unwrap(), Results { white, draws: 0, black: 0 }));
+        let mut entries = Vec::new();
+        rules.add(&mut entries, 7, Color::White, 0, moves);
+        let weights: Vec<_> = entries.iter().map(|entry| u16::from_be_bytes([entry[10], entry[11]])).collect();
+        assert_eq!(weights, [65535, 21845, 1]);
+        assert_eq!(entries[2][7..10], [7, 0x1c, 0x38]);
+    }
+}

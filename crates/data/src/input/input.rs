@@ -1,0 +1,156 @@
+//! What the user asked to read, and the list of files that it comes to.
+
+use std::{
+    fs,
+    io::{self, Read, Seek, SeekFrom},
+    path::{Path, PathBuf},
+};
+
+use bytes::Bytes;
+use xxhash_rust::xxh3::Xxh3;
+
+use super::InputError;
+
+/// An archive to read.
+#[derive(Clone, Debug)]
+pub struct Input {
+    name: String,
+    place: Place,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Place {
+    Path(PathBuf),
+    Stdin,
+    Url,
+    Memory(Bytes),
+}
+
+impl Input {
+    /// A file, a pipe or a folder; an http(s) URL; or `-` for standard input.
+    pub fn new(argument: impl AsRef<Path>) -> Self {
+        let name = argument.as_ref().to_string_lossy().into_owned();
+        let scheme = name.split_once("://").map(|(scheme, _)| scheme.to_ascii_lowercase());
+        match scheme.as_deref() {
+            _ if name == "-" => Self { name: "stdin".to_owned(), place: Place::Stdin },
+            Some("http" | "https") => Self { name, place: Place::Url },
+            _ => Self { name, place: Place::Path(argument.as_ref().to_owned()) },
+        }
+    }
+
+    /// An archive held in memory, compressed or not, and the name to call it by.
+    pub fn bytes(name: &str, content: impl AsRef<[u8]> + Send + 'static) -> Self {
+        Self { name: name.to_owned(), place: Place::Memory(Bytes::from_owner(content)) }
+    }
+
+    /// The engine-played games that come with chessland.
+    pub fn demo() -> Self {
+        Self::bytes("demo.pgn.zst", include_bytes!("../../assets/demo.pgn.zst"))
+    }
+
+    #[doc(hidden)]
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+}
+
+/// One file or stream of a run.
+#[derive(Clone, Debug)]
+pub struct Item {
+    pub name: String,
+    pub(super) place: Place,
+    /// Which of the run's inputs it is, or was found in.
+    pub input: usize,
+    pub in_folder: bool,
+    /// Known for what can be mapped and sought: regular files and memory.
+    pub size: Option<u64>,
+}
+
+impl Item {
+    pub fn path(&self) -> Option<&Path> {
+        if let Place::Path(path) = &self.place { Some(path) } else { None }
+    }
+
+    /// Whether a second pass would find the same bytes.
+    pub fn can_be_read_again(&self) -> bool {
+        self.size.is_some() || matches!(self.place, Place::Url)
+    }
+
+    /// A hash of the size and of 17 pieces spread over the content. For a stream, nothing.
+    pub fn fingerprint(&self) -> Result<String, InputError> {
+        fn sample(mut content: impl Read + Seek, size: u64) -> io::Result<String> {
+            const PIECE: u64 = 4096;
+            let mut hash = Xxh3::with_seed(size);
+            let mut piece = vec![0; PIECE.min(size) as usize];
+            for step in 0..=16 {
+                content.seek(SeekFrom::Start(size.saturating_sub(PIECE) * step / 16))?;
+                content.read_exact(&mut piece)?;
+                hash.update(&piece);
+            }
+            Ok(format!("{:016x}", hash.digest()))
+        }
+        match (&self.place, self.size) {
+            (Place::Path(path), Some(size)) => fs::File::open(path).and_then(|file| sample(file, size)),
+            (Place::Memory(content), Some(size)) => sample(io::Cursor::new(content), size),
+            _ => Ok(String::new()),
+        }
+        .map_err(|error| InputError::new(&self.name, error))
+    }
+}
+
+/// Whether a file is one that `fates` or `book` wrote. If these were inputs, a folder that holds its own results would
+/// change between one shard and the next, and between a run and its resumption.
+fn is_result(path: &Path) -> bool {
+    let summary = match path.file_name().and_then(|name| name.to_str()?.split_once('.')) {
+        Some((stem, "arrow" | "parquet" | "json")) => match stem {
+            "fates" | "survival" | "captures" | "lifetimes" | "occupancy" => "fates.json",
+            "book" | "book-games" | "spectrum" | "depth" => "book.json",
+            _ => return false,
+        },
+        _ => return false,
+    };
+    path.with_file_name(summary).exists()
+}
+
+/// Every file of the inputs, with a folder's in the order of their names. A missing one is an error now, and not
+/// after hours spent on those before it.
+pub fn list(inputs: &[Input]) -> Result<Vec<Item>, InputError> {
+    let mut items = Vec::new();
+    for (index, Input { name, place }) in inputs.iter().enumerate() {
+        let mut add = |name: &str, place, in_folder, size| {
+            items.push(Item { name: name.to_owned(), place, input: index, in_folder, size })
+        };
+        let Place::Path(path) = place else {
+            add(
+                name,
+                place.clone(),
+                false,
+                if let Place::Memory(content) = place { Some(content.len() as u64) } else { None },
+            );
+            continue;
+        };
+        let found = fs::metadata(path).map_err(|error| InputError::new(name, error))?;
+        if !found.is_dir() {
+            add(name, place.clone(), false, found.is_file().then_some(found.len()));
+            continue;
+        }
+        let visible =
+            |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.');
+        for entry in
+            walkdir::WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter().filter_entry(visible)
+        {
+            let entry = match entry {
+                Err(error) if error.loop_ancestor().is_some() => continue,
+                entry => entry.map_err(|error| {
+                    let place = error.path().map_or(name.into(), Path::to_string_lossy);
+                    InputError::new(&place, error.io_error().map_or(error.to_string(), io::Error::to_string))
+                })?,
+            };
+            if entry.file_type().is_file() && !is_result(entry.path()) {
+                let size = entry.metadata().map_err(|error| InputError::new(name, error))?.len();
+                add(&entry.path().to_string_lossy(), Place::Path(entry.path().to_owned()), true, Some(size));
+            }
+        }
+    }
+    Ok(items)
+}

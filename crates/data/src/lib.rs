@@ -1,0 +1,19 @@
+//! Archives in, tables out. Each module uses only those listed above it.
+
+pub mod table;
+
+pub mod words;
+
+pub mod input;
+
+pub mod packed;
+
+pub mod scan;
+
+pub mod book;
+pub mod export;
+pub mod fates;
+
+pub mod merge;
+
+use chessland_core::{cpu, pgn, replay};

@@ -1,0 +1,146 @@
+//! Adds up the output folders of several runs.
+
+mod plan;
+
+use std::{
+    io::Read,
+    path::{Path, PathBuf},
+};
+
+use plan::Plan;
+
+use crate::{
+    book::{self, Book, BookInfo, Figures},
+    fates::FateTables,
+    scan::Slicer,
+    table::{Outputs, TableError},
+};
+
+pub struct Merge<'a> {
+    pub folders: &'a [PathBuf],
+    pub out: &'a Path,
+    pub min_games: u64,
+    pub lower_bounds: bool,
+    pub allow_repeats: bool,
+    pub parquet: bool,
+}
+
+#[derive(Default)]
+pub struct Merged {
+    pub fates: Option<FateTables>,
+    pub book: Option<(BookInfo, Figures)>,
+    /// What was left out or could not be checked.
+    pub notes: Vec<String>,
+}
+
+impl Merge<'_> {
+    /// Writes the sum of the fates and of the books, whichever the folders hold. `book_rows` is the books' rows already
+    /// brought into order by someone else, as an Arrow stream.
+    pub fn run(&self, book_rows: Option<&mut dyn Read>) -> Result<Merged, TableError> {
+        for folder in self.folders {
+            std::fs::read_dir(folder).map_err(TableError::io(folder))?;
+        }
+        let (has_fates, has_books) =
+            (self.all_hold("fates tables", FateTables::is_in)?, self.all_hold("book", Book::is_in)?);
+        if !has_fates && !has_books {
+            return Err(TableError::invalid(&self.folders[0], "it holds neither fates tables nor a book"));
+        }
+        let (mut merged, mut outputs) = (Merged::default(), Outputs::new(self.out)?);
+        if has_fates {
+            let tables = self.fates(&mut merged.notes)?;
+            tables.write(&mut outputs)?;
+            merged.fates = Some(tables);
+        }
+        if has_books {
+            merged.book = Some(self.books(outputs, book_rows, &mut merged.notes)?);
+        } else {
+            outputs.commit()?;
+        }
+        let mut seen = std::collections::HashSet::new();
+        merged.notes.retain(|note| seen.insert(note.clone()));
+        Ok(merged)
+    }
+
+    fn all_hold(&self, what: &str, holds: fn(&Path) -> bool) -> Result<bool, TableError> {
+        match (self.folders.iter().find(|folder| holds(folder)), self.folders.iter().find(|folder| !holds(folder))) {
+            (Some(with), Some(without)) => {
+                Err(TableError::invalid(without, format!("it has no {what}, and {} has", with.display())))
+            }
+            (with, _) => Ok(with.is_some()),
+        }
+    }
+
+    fn fates(&self, notes: &mut Vec<String>) -> Result<FateTables, TableError> {
+        // Each folder is read twice, so that only one is in memory at a time.
+        let open = |folder: &Path| {
+            let tables = FateTables::open(folder)?;
+            let is_whole = tables.games.is_some() && !tables.run.id.is_empty();
+            if is_whole {
+                Ok(tables)
+            } else {
+                Err(TableError::invalid(folder, "this is not the whole output of `chessland fates`"))
+            }
+        };
+        let (mut runs, mut detail) = (Vec::new(), None);
+        for folder in self.folders {
+            let tables = open(folder)?;
+            if !tables.slices.is_empty() && *detail.get_or_insert(tables.has_detail()) != tables.has_detail() {
+                return Err(TableError::invalid(folder, "only some of the folders were made with --detail"));
+            }
+            runs.push(tables.run);
+        }
+        let plan = Plan::new(&runs.iter().collect::<Vec<_>>(), self.folders, self.allow_repeats, notes)?;
+        let mut sum = FateTables { run: plan.run.clone(), games: Some(Default::default()), slices: Vec::new() };
+        for (index, moved) in &plan.steps {
+            let mut tables = open(&self.folders[*index])?;
+            let cells = tables.slices.iter_mut().flat_map(|slice| slice.cells.values_mut());
+            for example in cells.flat_map(|cell| [&mut cell.survived_example, &mut cell.died_example]).flatten() {
+                if let Some(input) = runs[*index].inputs.iter().position(|input| input.name == example.input) {
+                    example.input.clone_from(&plan.run.inputs[moved[input].0].name);
+                    example.offset += moved[input].1;
+                }
+            }
+            sum.add(&tables);
+        }
+        let slicer = Slicer::named(&sum.run.by).unwrap_or_default();
+        sum.slices.sort_by_cached_key(|slice| slicer.parse(&slice.labels));
+        Ok(sum)
+    }
+
+    fn books(
+        &self,
+        outputs: Outputs,
+        rows: Option<&mut dyn Read>,
+        notes: &mut Vec<String>,
+    ) -> Result<(BookInfo, Figures), TableError> {
+        let books = self.folders.iter().map(|folder| Book::open(folder)).collect::<Result<Vec<_>, _>>()?;
+        let plan =
+            Plan::new(&books.iter().map(Book::run).collect::<Vec<_>>(), self.folders, self.allow_repeats, notes)?;
+        let mut info = BookInfo { min_games: self.min_games, max_ply: books[0].info.max_ply, ..BookInfo::default() };
+        for (book, folder) in books.iter().zip(self.folders) {
+            if book.info.max_ply != info.max_ply {
+                return Err(TableError::invalid(
+                    folder,
+                    format!("its --max-ply is not that of {}", self.folders[0].display()),
+                ));
+            }
+            if book.info.min_games > 1 || book.info.lower_bounds {
+                if !self.lower_bounds {
+                    let problem = "its book was pruned, so a sum would be too low: build the parts with --min-games 1, or accept that with --lower-bounds";
+                    return Err(TableError::invalid(folder, problem));
+                }
+                info.lower_bounds = true;
+            }
+            info.games += &book.info.games;
+        }
+        notes.push("the games still in book by ply cannot be merged exactly, so that table is left out".to_owned());
+        if info.lower_bounds {
+            notes.push(
+                "pruned books were merged: every count is a lower bound, and the spectrum is left out".to_owned(),
+            );
+        }
+        let parts: Vec<_> = plan.steps.iter().map(|(index, moved)| (&books[*index], &moved[..])).collect();
+        let figures = book::merge(&parts, rows, outputs, plan.run, &info, self.parquet)?;
+        Ok((info, figures))
+    }
+}

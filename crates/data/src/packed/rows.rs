@@ -1,0 +1,348 @@
+//! Turns a table's rows back into games: the wanted tags as text, and the moves as tokens.
+
+use std::{io::Write, ops::Range, sync::Arc};
+
+use arrow_array::{
+    Array, ArrayRef, BinaryArray, BooleanArray, FixedSizeBinaryArray, ListArray, RecordBatch, StringArray, UInt16Array,
+    cast::AsArray,
+    types::{Float32Type, Int16Type},
+};
+use arrow_buffer::OffsetBuffer;
+use arrow_schema::{ArrowError, DataType, Field, Schema};
+
+use super::{TagSet, Wanted, columns::tag_in};
+use crate::{
+    cpu::Kernel,
+    input::InputError,
+    pgn::{
+        Eval, GameResult, MAX_GAME_BYTES, MAX_PLIES, Notes, RawGame, Reader, SkipReason, Span, Tag, Token, write_tag,
+    },
+    replay::{Batch, Depth, Ending, MoveCode, Status},
+    table::guarded,
+};
+
+/// Which of a table's columns a scan reads.
+pub(super) struct Layout {
+    pub columns: Vec<usize>,
+    /// Lichess's export, or any table with tags for columns and a `movetext`.
+    is_text: bool,
+    /// Only known tags are wanted, and no comments, so a game needs no text of its own.
+    is_bare: bool,
+    /// The seal vouches for the moves, and they will only be counted. What may be exported is checked again.
+    is_vouched_for: bool,
+}
+
+impl Layout {
+    /// `None` if the table is not one of games. Only a sealed table's fates are believed without a replay.
+    pub fn choose(schema: &Schema, wanted: Wanted, is_sealed: bool) -> Option<Self> {
+        let has = |name| schema.column_with_name(name).is_some();
+        let is_text = has("movetext");
+        let replays = !is_sealed || wanted.depth > Depth::Fates || wanted.comments;
+        let all_tags = wanted.tags == TagSet::ALL && has("tags");
+        let is_bare = !is_text && wanted.tags != TagSet::ALL && !wanted.comments;
+        let is_vouched_for = is_sealed && is_bare;
+        let is_read = |field: &Field| match field.name().as_str() {
+            "movetext" => true,
+            name if is_text => {
+                let tag = Tag::named(name.as_bytes());
+                let is_name = name.starts_with(|c: char| c.is_ascii_alphabetic())
+                    && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+                let is_wanted = wanted.tags.has(tag) || matches!(tag, Tag::Result | Tag::Variant | Tag::Fen);
+                is_name && is_wanted && !field.data_type().is_nested()
+            }
+            "result" | "reason" => true,
+            "moves" => replays,
+            "fates" | "plies" => !replays,
+            "checkmate" => replays && is_vouched_for,
+            "clocks" | "evals" | "mates" => wanted.comments,
+            "tags" => all_tags,
+            // `tags` has the dates as they were written.
+            "date" if all_tags => false,
+            name => tag_in(name).is_some_and(|tag| wanted.tags.has(tag)),
+        };
+        let columns =
+            schema.fields().iter().enumerate().filter(|(_, field)| is_read(field)).map(|(index, _)| index).collect();
+        let has_moves = schema.column_with_name("moves").is_some_and(|(_, field)| field.data_type().is_binary());
+        (is_text || (has_moves && has("result"))).then_some(Self { columns, is_text, is_bare, is_vouched_for })
+    }
+}
+
+/// The columns of some rows, each in the one type that `unpack` reads.
+#[derive(Default)]
+struct Decoded {
+    input: String,
+    /// The tags' values can be pointed to as they are, with no escapes and no names around them.
+    is_bare: bool,
+    is_vouched_for: bool,
+    tags: Vec<(String, Tag, StringArray)>,
+    movetext: Option<StringArray>,
+    result: Option<StringArray>,
+    reason: Option<StringArray>,
+    other_tags: Option<Pairs>,
+    moves: Option<BinaryArray>,
+    fates: Option<FixedSizeBinaryArray>,
+    plies: Option<UInt16Array>,
+    checkmate: Option<BooleanArray>,
+    clocks: Option<ListArray>,
+    evals: Option<ListArray>,
+    mates: Option<ListArray>,
+}
+
+pub struct Rows {
+    columns: Arc<Decoded>,
+    range: Range<usize>,
+    /// The number of the columns' first row in the table.
+    base: u64,
+}
+
+fn text(column: &ArrayRef) -> Result<StringArray, ArrowError> {
+    let text = arrow_cast::cast(column, &DataType::Utf8)?.as_string().clone();
+    Ok(if column.data_type() == &DataType::Date32 {
+        text.iter().map(|date| Some(date?.replace('-', "."))).collect()
+    } else {
+        text
+    })
+}
+
+/// Where each row's entries start, and their names and values.
+type Pairs = (OffsetBuffer<i32>, StringArray, StringArray);
+
+/// Reads a map, or what data frames make of one: a list of structs, or of lists of two.
+fn pairs(column: &ArrayRef) -> Result<Pairs, ArrowError> {
+    let not_a_map = || ArrowError::SchemaError("the `tags` column is not a map of names to values".to_owned());
+    let entry = match column.data_type() {
+        DataType::Map(..) => {
+            let map = column.as_map();
+            return Ok((map.offsets().clone(), text(map.keys())?, text(map.values())?));
+        }
+        DataType::List(entry) | DataType::LargeList(entry) => entry.clone(),
+        _ => return Err(not_a_map()),
+    };
+    let (_, offsets, entries, _) =
+        arrow_cast::cast(column, &DataType::List(entry))?.as_list::<i32>().clone().into_parts();
+    if let Some([names, values]) = entries.as_struct_opt().map(|entries| entries.columns()) {
+        return Ok((offsets, text(names)?, text(values)?));
+    }
+    let entries = arrow_cast::cast(&entries, &DataType::new_fixed_size_list(DataType::Utf8, 2, true));
+    let both = text(entries.map_err(|_| not_a_map())?.as_fixed_size_list().values())?;
+    let [names, values] = [0, 1].map(|first| both.iter().skip(first).step_by(2).collect());
+    Ok((offsets, names, values))
+}
+
+fn value(column: &Option<StringArray>, row: usize) -> Option<&str> {
+    column.as_ref().filter(|column| column.is_valid(row)).map(|column| column.value(row))
+}
+
+impl Rows {
+    pub(super) fn new(input: &str, batch: &RecordBatch, base: u64, layout: Arc<Layout>) -> Result<Self, InputError> {
+        let mut columns =
+            Decoded { input: input.to_owned(), is_vouched_for: layout.is_vouched_for, ..Decoded::default() };
+        let decode = || -> Result<(), ArrowError> {
+            for (field, column) in batch.schema_ref().fields().iter().zip(batch.columns()) {
+                let cast = |to| arrow_cast::cast(column, &to);
+                let list = |of| Ok::<_, ArrowError>(Some(cast(DataType::new_list(of, true))?.as_list().clone()));
+                match field.name().as_str() {
+                    "movetext" => columns.movetext = Some(text(column)?),
+                    name if layout.is_text => {
+                        columns.tags.push((name.to_owned(), Tag::named(name.as_bytes()), text(column)?))
+                    }
+                    "result" => columns.result = Some(text(column)?),
+                    "reason" => columns.reason = Some(text(column)?),
+                    "moves" => columns.moves = Some(cast(DataType::Binary)?.as_binary().clone()),
+                    "fates" => {
+                        columns.fates = Some(cast(DataType::FixedSizeBinary(32))?.as_fixed_size_binary().clone())
+                    }
+                    "plies" => columns.plies = Some(cast(DataType::UInt16)?.as_primitive().clone()),
+                    "checkmate" => columns.checkmate = column.as_boolean_opt().cloned(),
+                    "clocks" => columns.clocks = list(DataType::Float32)?,
+                    "evals" => columns.evals = list(DataType::Float32)?,
+                    "mates" => columns.mates = list(DataType::Int16)?,
+                    "tags" => columns.other_tags = Some(pairs(column)?),
+                    name => columns.tags.extend(
+                        tag_in(name)
+                            .map(|tag| text(column).map(|values| (tag.name().to_owned(), tag, values)))
+                            .transpose()?,
+                    ),
+                }
+            }
+            Ok(())
+        };
+        guarded(decode).map_err(|problem| InputError::new(input, problem))?;
+        columns.is_bare = layout.is_bare
+            && columns.tags.iter().all(|(.., values)| memchr::memchr(b'\\', values.value_data()).is_none());
+        Ok(Self { columns: Arc::new(columns), range: 0..batch.num_rows(), base })
+    }
+
+    /// The number of the first row in the table.
+    pub fn first(&self) -> u64 {
+        self.base + self.range.start as u64
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.range.is_empty()
+    }
+
+    pub fn split_off_front(&mut self, rows: usize) -> Self {
+        let front = self.range.start..self.range.end.min(self.range.start + rows);
+        self.range.start = front.end;
+        Self { columns: self.columns.clone(), range: front, base: self.base }
+    }
+
+    /// Fills a batch, with endings too if the table's are believed. Returns the text that its games refer to.
+    pub fn unpack(&self, kernel: Kernel, reader: &mut Reader, batch: &mut Batch) -> Result<Vec<u8>, InputError> {
+        let (columns, mut text) = (&*self.columns, Vec::with_capacity(self.range.len() * 160));
+        batch.is_vouched_for = columns.is_vouched_for;
+        let is_well_formed = columns.convert_moves(kernel, self.range.clone(), &mut batch.games.tokens);
+        let shifts = if columns.is_bare { columns.copy_values(self.range.clone(), &mut text) } else { Vec::new() };
+        for row in self.range.clone() {
+            let mut game = RawGame { start: text.len() as u32, ..RawGame::default() };
+            if columns.is_bare {
+                columns.point_to_values(row, &shifts, &mut game);
+            } else {
+                columns.write_tags(row, &mut game, &mut text);
+            }
+            (game.tags_end, game.end) = (text.len() as u32, text.len() as u32);
+            let is_too_long = value(&columns.movetext, row).is_some_and(|movetext| movetext.len() > MAX_GAME_BYTES);
+            let problem = if is_too_long {
+                batch.games.list.push(RawGame { problem: Some((SkipReason::TooLong, game.end)), ..game });
+                None
+            } else if columns.movetext.is_some() {
+                // The blanks let the last words be loaded eight bytes at a time.
+                text.extend_from_slice(b"\n");
+                text.extend_from_slice(value(&columns.movetext, row).unwrap_or_default().as_bytes());
+                text.extend_from_slice(b"\n        \n");
+                reader.read_movetext(&text, game, &mut batch.games);
+                None
+            } else {
+                columns.unpack_moves(self.range.start, row, is_well_formed, game, &mut text, batch).err()
+            };
+            if let Some(problem) = problem.or((text.len() > i32::MAX as usize).then_some("the rows are too large")) {
+                return Err(InputError::new(
+                    &columns.input,
+                    format!("the file is damaged (row {}: {problem})", self.base + row as u64),
+                ));
+            }
+        }
+        Ok(text)
+    }
+}
+
+impl Decoded {
+    /// Copies each tag's values whole. Returns, for each, what to add to its offsets to find them in `text`.
+    fn copy_values(&self, rows: Range<usize>, text: &mut Vec<u8>) -> Vec<usize> {
+        // No value may start a text.
+        text.push(b' ');
+        let copy = |(.., values): &(String, Tag, StringArray)| {
+            let (start, end) = (values.value_offsets()[rows.start] as usize, values.value_offsets()[rows.end] as usize);
+            text.extend_from_slice(&values.value_data()[start..end]);
+            text.len().wrapping_sub(end)
+        };
+        self.tags.iter().map(copy).collect()
+    }
+
+    #[inline]
+    fn point_to_values(&self, row: usize, shifts: &[usize], game: &mut RawGame) {
+        for ((_, tag, values), shift) in self.tags.iter().zip(shifts).filter(|((.., values), _)| values.is_valid(row)) {
+            let place = |row: usize| shift.wrapping_add(values.value_offsets()[row] as usize);
+            game.spans.set(*tag, Span::new(place(row), place(row + 1)));
+        }
+    }
+
+    #[inline]
+    fn write_tags(&self, row: usize, game: &mut RawGame, text: &mut Vec<u8>) {
+        for (name, tag, values) in self.tags.iter().filter(|(.., values)| values.is_valid(row)) {
+            game.spans.set(*tag, write_tag(text, name, values.value(row)));
+        }
+        let Some((offsets, names, values)) = &self.other_tags else { return };
+        for entry in offsets[row] as usize..offsets[row + 1] as usize {
+            let name = names.value(entry);
+            if name.starts_with(|c: char| c.is_ascii_alphabetic())
+                && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))
+            {
+                game.spans.set(Tag::named(name.as_bytes()), write_tag(text, name, values.value(entry)));
+            }
+        }
+    }
+
+    /// Turns the moves of all the rows into tokens at once. Returns whether every one is well formed.
+    fn convert_moves(&self, kernel: Kernel, rows: Range<usize>, tokens: &mut Vec<Token>) -> bool {
+        let Some(moves) = &self.moves else { return true };
+        let (start, end) = (moves.value_offsets()[rows.start] as usize, moves.value_offsets()[rows.end] as usize);
+        let moves = moves.value_data()[start..end].as_chunks().0;
+        tokens.resize(moves.len(), Token::NONE);
+        kernel.widen(
+            #[inline(always)]
+            || {
+                let mut bad = 0;
+                for (token, &bytes) in tokens.iter_mut().zip(moves) {
+                    let code = MoveCode::from_bytes(bytes);
+                    *token = Token::from_code(code.0);
+                    bad |= u16::from(!code.is_well_formed());
+                }
+                bad == 0
+            },
+        )
+    }
+
+    /// The batch's tokens start with the moves of `first_row`.
+    #[inline]
+    fn unpack_moves(
+        &self,
+        first_row: usize,
+        row: usize,
+        is_well_formed: bool,
+        mut game: RawGame,
+        text: &mut Vec<u8>,
+        batch: &mut Batch,
+    ) -> Result<(), &'static str> {
+        let result = value(&self.result, row);
+        game.result = result.and_then(|result| GameResult::parse(result.as_bytes()));
+        if let Some(reason) = value(&self.reason, row) {
+            game.problem = Some((SkipReason::from_name(reason).ok_or("an unknown reason")?, game.end));
+        } else if game.result.is_none() && result != Some("*") {
+            return Err("no result");
+        }
+        if let (Some(fates), Some(plies)) = (&self.fates, &self.plies) {
+            let fates = bytemuck::cast(*fates.value(row).first_chunk::<32>().ok_or("no fates")?);
+            batch.endings.push(Ending {
+                fates,
+                status: Status::Ok,
+                result: game.result,
+                checkmate: false,
+                plies: plies.value(row).into(),
+            });
+        } else if game.problem.is_none() {
+            let moves = self.moves.as_ref().filter(|moves| moves.is_valid(row)).ok_or("no moves")?;
+            let start = (moves.value_offsets()[row] - moves.value_offsets()[first_row]) as u32;
+            let ((moves, []), 0) = (moves.value(row).as_chunks(), start % 2) else { return Err("half a move") };
+            let is_well_formed =
+                is_well_formed || moves.iter().all(|&bytes| MoveCode::from_bytes(bytes).is_well_formed());
+            if moves.len() > MAX_PLIES || !is_well_formed {
+                return Err("moves that mean nothing");
+            }
+            (game.first_token, game.plies) = (start / 2, moves.len() as u32);
+            game.checkmate = self.checkmate.as_ref().map(|column| column.value(row));
+            if self.clocks.is_some() || self.evals.is_some() {
+                self.write_notes(row, moves, text);
+                game.end = text.len() as u32;
+            }
+        }
+        batch.games.list.push(game);
+        Ok(())
+    }
+
+    /// Games keep their clocks and evaluations as movetext.
+    fn write_notes(&self, row: usize, moves: &[[u8; 2]], text: &mut Vec<u8>) {
+        let [clocks, evals, mates] =
+            [&self.clocks, &self.evals, &self.mates].map(|lists| lists.as_ref().map(|lists| lists.value(row)));
+        let at =
+            |list: &Option<ArrayRef>, ply: usize| list.clone().filter(|list| ply < list.len() && list.is_valid(ply));
+        for (ply, uci) in moves.iter().filter_map(|&bytes| MoveCode::from_bytes(bytes).uci()).enumerate() {
+            let number = |list| at(list, ply).map(|list| list.as_primitive::<Float32Type>().value(ply));
+            let mate = at(&mates, ply).map(|list| Eval::Mate(list.as_primitive::<Int16Type>().value(ply)));
+            let notes = Notes { clock: number(&clocks), eval: number(&evals).map(Eval::Pawns).or(mate) };
+            // Writing to a vector cannot fail.
+            let _ = write!(text, " {uci} {notes}");
+        }
+    }
+}

@@ -1,0 +1,211 @@
+//! Checkpoints: a scan pauses now and then, and notes how far it has come beside what has been counted so far.
+
+use std::{
+    fs::{self, File},
+    io::{self, BufReader, BufWriter, Read, Write},
+    path::{Path, PathBuf},
+    time::{Duration, Instant},
+};
+
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+
+use super::{Consumer, Cursor, Progress, Running, Scan, ScanError, Summary};
+use crate::table::{FORMAT_VERSION, Scratch, Source, TableError};
+
+/// Whether a run goes on from the last checkpoint, and how often it makes one.
+#[derive(Clone, Copy, Debug)]
+pub struct Resume {
+    pub resume: bool,
+    /// `None` for never.
+    pub every: Option<Duration>,
+}
+
+/// What must be the same for a run to go on where another stopped.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+struct Job {
+    format: u32,
+    inputs: Vec<Source>,
+    settings: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Saved<C, S> {
+    job: Job,
+    cursor: C,
+    state: S,
+}
+
+/// One command's checkpoints, in a hidden folder of its output.
+pub struct Checkpoints {
+    folder: Scratch,
+    /// A folder elsewhere for the files that the checkpoints refer to.
+    data: Option<Scratch>,
+    settings: Vec<String>,
+    every: Option<Duration>,
+    /// Whether the folder holds a checkpoint.
+    saved: bool,
+    /// Whether a checkpoint outlives a failure or an interrupt.
+    keeps: bool,
+}
+
+impl Checkpoints {
+    const FILE: &str = "checkpoint";
+
+    /// The checkpoints of `command` in `out`, and what the last one holds if the run is to go on from it.
+    /// `settings` are the command's own, as flags.
+    pub fn open<S: DeserializeOwned>(
+        scan: &Scan,
+        out: &Path,
+        command: &str,
+        mut settings: Vec<String>,
+        resume: Resume,
+    ) -> Result<(Self, Option<(Cursor, S)>), ScanError> {
+        let is_repeatable = scan.can_be_repeated()?;
+        if resume.resume && !is_repeatable {
+            return Err(ScanError::other("--resume needs inputs that can be read again, not a pipe"));
+        }
+        settings.extend(scan.filter.flags().iter().cloned());
+        settings.extend(scan.shard.map(|shard| format!("--shard {}/{}", shard.index, shard.count)));
+        settings.extend(scan.strict.then(|| "--strict".to_owned()));
+        let path = out.join(format!(".chessland-{command}-checkpoint"));
+        let folder = Scratch::claim(&path).map_err(TableError::io(&path))?;
+        let every = resume.every.filter(|_| is_repeatable && !scan.verify);
+        let mut checkpoints = Self { folder, data: None, settings, every, saved: false, keeps: resume.resume };
+        // A checkpoint that is not wanted goes before the files that it refers to.
+        let file = checkpoints.file();
+        let opened = if resume.resume { File::open(&file).map(Some) } else { fs::remove_file(&file).map(|()| None) };
+        let found = match opened {
+            Ok(file) => file.map(|file| checkpoints.load(scan, file)).transpose()?,
+            Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+            Err(error) => return Err(TableError::io(&file)(error).into()),
+        };
+        checkpoints.saved = found.is_some();
+        checkpoints.clear_unless_saved(&checkpoints.folder)?;
+        Ok((checkpoints, found))
+    }
+
+    /// A run that was killed before its first checkpoint leaves files that nothing accounts for.
+    fn clear_unless_saved(&self, folder: &Scratch) -> Result<(), TableError> {
+        if self.saved { Ok(()) } else { folder.empty().map_err(TableError::io(folder.path())) }
+    }
+
+    fn file(&self) -> PathBuf {
+        self.folder.path().join(Self::FILE)
+    }
+
+    /// Where the command may keep files that its checkpoints refer to.
+    pub fn data_folder(&self) -> &Path {
+        self.data.as_ref().unwrap_or(&self.folder).path()
+    }
+
+    /// Makes another folder the data folder, to stay or go with the checkpoints.
+    pub fn adopt(&mut self, data: Option<Scratch>) -> Result<(), TableError> {
+        self.data = data;
+        self.keep(self.saved);
+        self.data.as_ref().map_or(Ok(()), |data| self.clear_unless_saved(data))
+    }
+
+    pub fn switch_off(&mut self) {
+        self.every = None;
+    }
+
+    fn keep(&self, keep: bool) {
+        [Some(&self.folder), self.data.as_ref()].into_iter().flatten().for_each(|folder| folder.keep(keep));
+    }
+
+    /// Keeps checkpoints after a failure or an interrupt even without `--resume`, for a command whose are small.
+    pub fn always_keep(&mut self) {
+        self.keeps = true;
+    }
+
+    pub fn has_saved(&self) -> bool {
+        self.saved
+    }
+
+    fn job(&self, scan: &Scan) -> Result<Job, ScanError> {
+        Ok(Job { format: FORMAT_VERSION, inputs: scan.sources()?, settings: self.settings.clone() })
+    }
+
+    /// A line of JSON, and then what `--dedup` has seen.
+    fn load<S: DeserializeOwned>(&self, scan: &Scan, file: File) -> Result<(Cursor, S), ScanError> {
+        // A refusal must not cost the user the checkpoint.
+        self.keep(true);
+        let refuse = |why: &str| {
+            TableError::invalid(
+                self.folder.path(),
+                format!("{why}: run the same command as before, or leave out --resume to start again"),
+            )
+        };
+        let (mut file, mut line) = (BufReader::new(file), Vec::new());
+        io::BufRead::read_until(&mut file, b'\n', &mut line).map_err(TableError::io(&self.file()))?;
+        let saved: Saved<Cursor, S> = serde_json::from_slice(&line).map_err(|_| refuse("the checkpoint is damaged"))?;
+        let job = self.job(scan)?;
+        if saved.job.settings != job.settings {
+            return Err(refuse(&format!(
+                "the checkpoint was made with other settings ({})",
+                saved.job.settings.join(" ")
+            ))
+            .into());
+        } else if saved.job != job {
+            return Err(refuse("the checkpoint was made from other inputs, or they have changed").into());
+        }
+        let (mut cursor, mut identity) = (saved.cursor, [0; 16]);
+        for _ in 0..if scan.filter.dedup { cursor.summary.games.counted } else { 0 } {
+            file.read_exact(&mut identity).map_err(|_| refuse("the checkpoint is damaged"))?;
+            cursor.seen.insert(u128::from_le_bytes(identity));
+        }
+        Ok((cursor, saved.state))
+    }
+
+    fn save(&mut self, scan: &Scan, cursor: &Cursor, state: impl Serialize) -> Result<(), ScanError> {
+        let (saved, new) = (Saved { job: self.job(scan)?, cursor, state }, self.folder.path().join("new"));
+        let write = || -> io::Result<()> {
+            let mut file = BufWriter::new(File::create(&new)?);
+            serde_json::to_writer(&mut file, &saved)?;
+            file.write_all(b"\n")?;
+            cursor.seen.iter().try_for_each(|identity| file.write_all(&identity.to_le_bytes()))?;
+            file.into_inner()?.sync_all()?;
+            fs::rename(&new, self.file())
+        };
+        write().map_err(TableError::io(&self.file()))?;
+        self.saved = true;
+        self.keep(self.keeps);
+        Ok(())
+    }
+
+    /// Scans from `cursor` to the end. At each pause `state` puts the consumers' counts somewhere safe, and returns
+    /// what is needed to find them again.
+    pub fn scan<C: Consumer, S: Serialize>(
+        &mut self,
+        scan: &Scan,
+        cursor: Cursor,
+        consumers: &mut [C],
+        watch: &(dyn Fn(Progress) + Sync),
+        mut state: impl FnMut(&mut [C]) -> Result<S, ScanError>,
+    ) -> Result<Summary, ScanError> {
+        let mut running = Running::start(scan, consumers[0].needs(), cursor)?;
+        let mut wait = self.every;
+        loop {
+            let is_done = running.run(consumers, wait.and_then(|wait| Instant::now().checked_add(wait)), watch)?;
+            // A long run's last checkpoint spares it the scan if what follows is cut short.
+            if !is_done || self.saved {
+                let started = Instant::now();
+                self.save(scan, running.cursor(), state(consumers)?)?;
+                // Large checkpoints come less often, so that they take a small share of the time.
+                wait = self.every.map(|every| {
+                    if every < Duration::from_secs(1) { every } else { every.max(started.elapsed() * 10) }
+                });
+            }
+            if is_done {
+                return running.finish();
+            }
+        }
+    }
+
+    /// The output is written, so the checkpoints go.
+    pub fn finish(self) {
+        // First the one file that says there is anything to resume.
+        let _ = fs::remove_file(self.file());
+        self.keep(false);
+    }
+}

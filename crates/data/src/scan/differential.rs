@@ -1,0 +1,83 @@
+//! Holds every kernel and every way of cutting a text to what the plain reader and shakmaty make of it whole. The tests
+//! and the fuzzer both use it.
+
+use super::{Consumer, Needs, Scan, ScanError};
+use crate::{
+    cpu::Kernel,
+    input::Input,
+    pgn::{GameResult, Tag},
+    replay::{Chunk, Fate, Ply, Status},
+};
+
+/// All that a collector can learn of a game.
+#[derive(Debug, PartialEq)]
+pub struct Seen {
+    pub ordinal: u64,
+    pub offset: u64,
+    pub status: Status,
+    pub tags: Vec<Option<String>>,
+    /// For a legal game.
+    pub result: Option<GameResult>,
+    pub plies: Vec<Ply>,
+    pub fates: Option<[Fate; 32]>,
+    pub is_checkmate: bool,
+}
+
+impl Consumer for Vec<Seen> {
+    fn needs(&self) -> Needs {
+        Needs::EVERYTHING
+    }
+
+    fn consume(&mut self, chunk: Chunk<'_>, _: u64) -> Result<(), ScanError> {
+        let games = chunk.games();
+        self.extend(games.map(|game| {
+            let is_ok = game.status() == Status::Ok;
+            // These must not panic, whatever the game.
+            std::hint::black_box((
+                game.tags().distinct(),
+                game.tags().label(),
+                game.evals(),
+                (!is_ok).then(|| game.fault()),
+            ));
+            Seen {
+                ordinal: game.ordinal(),
+                offset: game.offset(),
+                status: game.status(),
+                tags: Tag::KNOWN.map(|tag| game.tags().known(tag).map(String::from)).into(),
+                result: game.result(),
+                plies: if is_ok { game.plies().to_vec() } else { Vec::new() },
+                fates: is_ok.then(|| *game.fates()),
+                is_checkmate: game.is_checkmate(),
+            }
+        }));
+        Ok(())
+    }
+}
+
+/// Every game of a scan in order, or its error.
+pub fn see(scan: &Scan) -> Result<Vec<Seen>, String> {
+    let mut threads: Vec<Vec<Seen>> = (0..scan.threads).map(|_| Vec::new()).collect();
+    scan.consume(&mut threads).map_err(|error| error.to_string())?;
+    let mut games: Vec<Seen> = threads.into_iter().flatten().collect();
+    games.sort_by_key(|game| game.ordinal);
+    Ok(games)
+}
+
+/// Panics unless every kernel reads `text` as the plain path does, whole and in chunks of `chunk_bytes`. `game_bytes`
+/// is the limit on a game's text.
+pub fn assert_paths_agree(text: &[u8], chunk_bytes: usize, game_bytes: usize) {
+    let scan =
+        Scan { threads: 1, game_bytes, chunk_bytes: usize::MAX, ..Scan::new([Input::bytes("text", text.to_vec())]) };
+    let plain = see(&Scan { kernel: Kernel::PLAIN, ..scan.clone() });
+    let tuned = Kernel::available().into_iter().skip(1).map(|kernel| Scan { kernel, ..scan.clone() });
+    for other in tuned.chain([Scan { chunk_bytes, ..scan.clone() }]) {
+        let (seen, how) = (see(&other), (other.kernel, other.chunk_bytes, game_bytes));
+        if let (Ok(plain), Ok(seen)) = (&plain, &seen) {
+            plain
+                .iter()
+                .zip(seen)
+                .for_each(|(plain, seen)| assert_eq!(plain, seen, "{how:?} on \"{}\"", text.escape_ascii()));
+        }
+        assert_eq!(plain.as_ref().map(Vec::len), seen.as_ref().map(Vec::len), "{how:?} on \"{}\"", text.escape_ascii());
+    }
+}

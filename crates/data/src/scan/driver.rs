@@ -1,0 +1,253 @@
+//! Runs the scheduler's tasks on a thread for each consumer.
+
+use std::{
+    sync::{Condvar, Mutex, MutexGuard, PoisonError},
+    time::Instant,
+};
+
+use bytes::Bytes;
+
+use super::{
+    collector::{Collector, Consumer, Needs},
+    control::Progress,
+    counts::Summary,
+    cutter::Uncut,
+    error::ScanError,
+    plan::Scan,
+    reference,
+    scheduler::{Scheduler, Sequenced, Task},
+    sequencer::{Cursor, Ready, Sequencer, Step},
+    supply::Supply,
+    worker::{Load, Worker},
+};
+use crate::input::Position;
+
+impl Scan {
+    /// Gives each thread a collector, shows every counted game to one of them, and merges them.
+    pub fn run<C: Collector>(&self, new: impl FnMut() -> C) -> Result<(C, Summary), ScanError> {
+        let mut collectors: Vec<C> = std::iter::repeat_with(new).take(self.threads).collect();
+        let summary = self.consume(&mut collectors)?;
+        let mut all = collectors.swap_remove(0);
+        collectors.into_iter().for_each(|other| all.merge(other));
+        Ok((all, summary))
+    }
+
+    /// Scans to the end, on a thread for each consumer.
+    #[doc(hidden)]
+    pub fn consume<C: Consumer>(&self, consumers: &mut [C]) -> Result<Summary, ScanError> {
+        let mut running = Running::start(self, consumers[0].needs(), Cursor::default())?;
+        running.run(consumers, None, &|_| {})?;
+        running.finish()
+    }
+}
+
+/// A scan under way.
+pub struct Running<'a> {
+    scan: &'a Scan,
+    needs: Needs,
+    resumed_at: Position,
+    /// When to stop for a checkpoint.
+    pause: Option<Instant>,
+    state: Mutex<State<'a>>,
+    changed: Condvar,
+}
+
+struct State<'a> {
+    tasks: Scheduler<'a>,
+    /// How many threads are waiting for a task.
+    idle: usize,
+    failure: Option<ScanError>,
+    progress: Progress,
+    check: reference::Check,
+}
+
+impl State<'_> {
+    /// Keeps the first failure.
+    fn note(&mut self, outcome: Result<(), ScanError>) {
+        self.failure = self.failure.take().or(outcome.err());
+    }
+}
+
+type Watch<'a> = &'a (dyn Fn(Progress) + Sync);
+
+impl<'a> Running<'a> {
+    pub fn start(scan: &'a Scan, needs: Needs, cursor: Cursor) -> Result<Self, ScanError> {
+        let needs = needs.and(scan.filter.needs()).and(if scan.verify { Needs::EVERYTHING } else { needs });
+        let items = crate::input::list(&scan.inputs)?;
+        let resumed_at = cursor.position;
+        let supply = Supply::new(scan, needs, items.clone(), resumed_at)?;
+        let tasks = Scheduler::new(supply, Sequencer::new(scan, items, cursor), scan.chunk_bytes);
+        let state = State { tasks, idle: 0, failure: None, progress: Progress::default(), check: Default::default() };
+        Ok(Self { scan, needs, resumed_at, pause: None, state: Mutex::new(state), changed: Condvar::new() })
+    }
+
+    /// Scans on a thread for each consumer. At `pause` it stops, with exactly the games before the cursor consumed.
+    /// `watch` is told of progress, as the scan's own watcher is. Returns whether the scan is complete.
+    pub fn run<C: Consumer>(
+        &mut self,
+        consumers: &mut [C],
+        pause: Option<Instant>,
+        watch: Watch<'_>,
+    ) -> Result<bool, ScanError> {
+        self.pause = pause;
+        // Behind `dyn`, everything below is compiled once and not for each kind of consumer.
+        self.run_threads(consumers.iter_mut().map(|consumer| consumer as &mut dyn Consumer).collect(), watch)
+    }
+
+    fn run_threads(&self, mut consumers: Vec<&mut dyn Consumer>, watch: Watch<'_>) -> Result<bool, ScanError> {
+        self.state().tasks.is_paused = false;
+        let (threads, own) = (consumers.len(), consumers.swap_remove(0));
+        std::thread::scope(|scope| {
+            for consumer in consumers {
+                let work = move || self.work(consumer, threads, watch);
+                if let Err(error) = std::thread::Builder::new().spawn_scoped(scope, work) {
+                    self.state().note(Err(ScanError::other(format!("cannot start {threads} threads: {error}"))));
+                    break;
+                }
+            }
+            self.work(own, threads, watch);
+        });
+        let mut state = self.state();
+        state.failure.take().map_or(Ok(state.tasks.is_done || !state.tasks.is_paused), Err)
+    }
+
+    /// Where a paused scan stands.
+    pub fn cursor(&mut self) -> &Cursor {
+        let state = self.state.get_mut().unwrap_or_else(PoisonError::into_inner);
+        &state.tasks.sequencer.as_ref().expect("no thread is at work").cursor
+    }
+
+    pub fn finish(self) -> Result<Summary, ScanError> {
+        let state = self.state.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let mut summary = state.tasks.sequencer.expect("no thread is at work").finish()?;
+        summary.verified = state.check.verdict()?;
+        Ok(summary)
+    }
+
+    fn state(&self) -> MutexGuard<'_, State<'a>> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn work(&self, consumer: &mut dyn Consumer, threads: usize, watch: Watch<'_>) {
+        /// A collector's panic must not leave the other threads waiting.
+        struct Alarm<'b, 'a>(&'b Running<'a>);
+        impl Drop for Alarm<'_, '_> {
+            fn drop(&mut self) {
+                if std::thread::panicking() {
+                    self.0.state().failure = Some(ScanError::other("a thread panicked"));
+                }
+                self.0.changed.notify_all();
+            }
+        }
+        let _alarm = Alarm(self);
+        let mut worker = Worker::new(self.scan, self.needs);
+        let mut state = self.state();
+        loop {
+            state.note(self.scan.cancel.check());
+            if state.failure.is_some() {
+                return;
+            }
+            let Some(task) = state.tasks.next_task(threads) else {
+                if state.tasks.busy == 0 {
+                    return;
+                }
+                state.idle += 1;
+                state = self.changed.wait(state).unwrap_or_else(PoisonError::into_inner);
+                state.idle -= 1;
+                continue;
+            };
+            state.tasks.busy += 1;
+            if state.idle > 0 {
+                self.changed.notify_one();
+            }
+            drop(state);
+            // Each task is done without the lock, and returns holding it.
+            state = match task {
+                Task::Fetch(supply) => self.fetch(supply),
+                Task::Read { place, games, progress, load } => self.read(place, games, progress, load, &mut worker),
+                Task::Sequence(sequencer, step) => self.sequence(sequencer, step, &mut worker, watch),
+                Task::Collect { turn, ready } => self.collect(turn, ready, consumer),
+            };
+            state.tasks.busy -= 1;
+        }
+    }
+
+    fn fetch(&self, mut supply: Box<Supply<'a>>) -> MutexGuard<'_, State<'a>> {
+        let job = supply.next();
+        let mut state = self.state();
+        state.tasks.is_exhausted = !matches!(job, Ok(Some(_)));
+        state.progress.total_bytes = supply.size();
+        state.tasks.supply = Some(supply);
+        let Some(job) = job.transpose() else { return state };
+        let place = state.tasks.cutter.stock.reserve();
+        drop(state);
+        self.changed.notify_one();
+        let stock = job.and_then(|job| job());
+        let mut state = self.state();
+        state.tasks.cutter.stock.fill(place, stock);
+        state
+    }
+
+    fn read(
+        &self,
+        place: u64,
+        games: Uncut,
+        progress: u64,
+        mut load: Box<Load>,
+        worker: &mut Worker<'_>,
+    ) -> MutexGuard<'_, State<'a>> {
+        let step = match games {
+            Uncut::Text(text) => {
+                let guess = worker.guess(text, &mut load);
+                Ok(Step::Text(load, guess))
+            }
+            Uncut::Rows(rows) => worker.unpack(&rows, &mut load).map(|()| Step::Rows(load)),
+        };
+        let mut state = self.state();
+        if let Ok(Step::Text(load, Some(_))) = &step {
+            state.tasks.cutter.chunk_bytes = self.scan.chunk_for(load.text.len() / load.batch.endings.len().max(1));
+        }
+        state.tasks.steps.fill(place, step.map(|step| (step, progress)).map_err(ScanError::from));
+        state
+    }
+
+    fn sequence(
+        &self,
+        mut sequencer: Box<Sequencer<'a>>,
+        step: Sequenced,
+        worker: &mut Worker<'_>,
+        watch: Watch<'_>,
+    ) -> MutexGuard<'_, State<'a>> {
+        let outcome = step.and_then(|(step, progress)| {
+            sequencer.cursor.progress += progress;
+            sequencer.step(step, worker)
+        });
+        let mut state = self.state();
+        sequencer.ready.drain(..).for_each(|ready| state.tasks.offer(ready));
+        let Cursor { progress, summary, .. } = &sequencer.cursor;
+        state.progress =
+            Progress { bytes: *progress, games: summary.games.read, plies: summary.plies, ..state.progress };
+        (self.scan.watcher.0)(state.progress);
+        watch(state.progress);
+        state.tasks.is_done = sequencer.is_done;
+        state.tasks.is_paused =
+            self.pause.is_some_and(|pause| Instant::now() >= pause) && sequencer.can_pause(self.resumed_at);
+        state.note(outcome);
+        state.tasks.sequencer = Some(sequencer);
+        state
+    }
+
+    fn collect(&self, turn: u64, ready: Ready, consumer: &mut dyn Consumer) -> MutexGuard<'_, State<'a>> {
+        let Ready { mut load, input, input_index } = ready;
+        let origin = load.origin(&input, input_index);
+        let chunk = load.batch.chunk(&origin);
+        let outcome = consumer.consume(chunk, turn);
+        let check = self.scan.verify.then(|| reference::Check::of(chunk.games()));
+        load.text = Bytes::new();
+        let mut state = self.state();
+        state.tasks.collected(turn, load);
+        state.check.add(check.unwrap_or_default());
+        state.note(outcome);
+        state
+    }
+}

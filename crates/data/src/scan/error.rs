@@ -1,0 +1,69 @@
+//! Why a scan, or a job built on one, could not be finished.
+
+use crate::{input::InputError, table::TableError};
+
+/// A job could not be finished. The message names the file, the place and the cause.
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct ScanError {
+    kind: ErrorKind,
+    message: String,
+}
+
+/// What kind of thing went wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A filter, a question, a position or a setting makes no sense. Nothing was read.
+    Misuse,
+    /// An archive is missing, damaged or not one of games, or a strict scan met a game that it would skip.
+    Input,
+    /// A stored table is damaged, newer than this program, or not the one that was asked for.
+    Table,
+    /// The system refused to read or write a table.
+    Io(std::io::ErrorKind),
+    /// The scan's [`Cancel`](super::Cancel) was used.
+    Cancelled,
+    /// Anything else.
+    Other,
+}
+
+impl ScanError {
+    /// What kind of thing went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    #[doc(hidden)]
+    pub fn new(kind: ErrorKind, message: impl ToString) -> Self {
+        Self { kind, message: message.to_string() }
+    }
+
+    #[doc(hidden)]
+    pub fn misuse(message: impl ToString) -> Self {
+        Self::new(ErrorKind::Misuse, message)
+    }
+
+    #[doc(hidden)]
+    pub fn other(message: impl ToString) -> Self {
+        Self::new(ErrorKind::Other, message)
+    }
+}
+
+#[doc(hidden)]
+impl From<InputError> for ScanError {
+    fn from(error: InputError) -> Self {
+        Self::new(ErrorKind::Input, error)
+    }
+}
+
+#[doc(hidden)]
+impl From<TableError> for ScanError {
+    fn from(error: TableError) -> Self {
+        let kind = match &error {
+            TableError::Io { cause, .. } => ErrorKind::Io(cause.kind()),
+            TableError::Invalid { .. } => ErrorKind::Table,
+        };
+        Self::new(kind, error)
+    }
+}

@@ -1,0 +1,282 @@
+//! The part of a scan that happens in input order: joining the chunks, numbering and counting the games.
+
+use std::{collections::VecDeque, sync::Arc};
+
+use bytes::Bytes;
+use hashbrown::HashSet;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    ErrorKind, Scan, ScanError, Summary,
+    worker::{Guess, Load, Worker},
+};
+use crate::{
+    input::{Closing, InputError, Item, Opening, Position},
+    pgn::{End, Rest},
+    replay::Status,
+};
+
+/// How far a scan has come: all that another process needs to go on from there.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Cursor {
+    pub position: Position,
+    discarding: bool,
+    /// The last of the summary's inputs is the one that the position is in.
+    within_input: bool,
+    /// How many games had been read when that input began.
+    games_before: u64,
+    /// The inputs that have shown a game, by their place on the command line.
+    fruitful: Vec<usize>,
+    pub summary: Summary,
+    /// How many of the inputs' own bytes that took.
+    pub progress: u64,
+    /// What `--dedup` has seen.
+    #[serde(skip)]
+    pub seen: HashSet<u128>,
+}
+
+/// What reaches the sequencer.
+pub(super) enum Step {
+    Start(Opening),
+    /// The text that follows starts this far into the file, at a frame.
+    Frame(u64),
+    /// Text that is not this run's to read.
+    Skipped(u64),
+    /// The text that follows is from the next shard's frames.
+    Overlap,
+    Text(Box<Load>, Option<Guess>),
+    Rows(Box<Load>),
+    /// Rows that a filter rules out unseen.
+    Filtered(std::ops::Range<u64>),
+    End(Closing),
+    PassedOver(InputError),
+}
+
+/// Games in their place, ready to be collected.
+pub(super) struct Ready {
+    pub load: Box<Load>,
+    pub input: Arc<str>,
+    pub input_index: usize,
+}
+
+pub(super) struct Sequencer<'a> {
+    scan: &'a Scan,
+    items: Vec<Item>,
+    pub cursor: Cursor,
+    input: Arc<str>,
+    /// The text since the last settled game. It starts at the cursor's offset.
+    carry: Vec<u8>,
+    /// How long the carry was when it was last read in vain.
+    tried: usize,
+    /// The frames that the carry and later text lie in.
+    frames: VecDeque<(u64, u64)>,
+    own_text: Option<u64>,
+    /// `--first` is satisfied.
+    pub is_done: bool,
+    pub ready: Vec<Ready>,
+}
+
+impl<'a> Sequencer<'a> {
+    pub fn new(scan: &'a Scan, items: Vec<Item>, cursor: Cursor) -> Self {
+        let (input, carry, frames, ready) = Default::default();
+        let is_done = Some(cursor.summary.games.counted) == scan.filter.first;
+        Self { scan, items, cursor, input, carry, tried: 0, frames, own_text: None, is_done, ready }
+    }
+
+    fn text_end(&self) -> u64 {
+        self.cursor.position.offset + self.carry.len() as u64
+    }
+
+    pub fn step(&mut self, step: Step, worker: &mut Worker<'_>) -> Result<(), ScanError> {
+        match step {
+            _ if self.is_done => {}
+            Step::Start(opening) => self.start(opening)?,
+            Step::Frame(place) => self.frames.push_back((place, self.text_end())),
+            Step::Skipped(length) => self.cursor.position.offset += length,
+            Step::Overlap => self.own_text = Some(self.text_end()),
+            Step::Text(load, guess) => self.text(load, guess, worker)?,
+            Step::Rows(load) => {
+                self.cursor.position.offset = load.offset + load.batch.endings.len() as u64;
+                self.admit(load)?;
+            }
+            Step::Filtered(rows) => {
+                self.cursor.position.offset = rows.end;
+                self.cursor.summary.games.read += rows.end - rows.start;
+                self.cursor.summary.games.filtered += rows.end - rows.start;
+                self.note_games();
+            }
+            Step::End(closing) => self.end(closing, worker)?,
+            Step::PassedOver(problem) => self.cursor.summary.warnings.push(format!("passed over {problem}")),
+        }
+        while let Some(frame) = self.frames.pop_front_if(|(_, text)| *text <= self.cursor.position.offset) {
+            self.cursor.position.frame = Some(frame);
+        }
+        Ok(())
+    }
+
+    /// A resumed run must first get back to where it was.
+    pub fn can_pause(&self, resumed_at: Position) -> bool {
+        let Position { item, member, offset, .. } = self.cursor.position;
+        self.own_text.is_none() && (item, member, offset) > (resumed_at.item, resumed_at.member, resumed_at.offset)
+    }
+
+    fn start(&mut self, opening: Opening) -> Result<(), ScanError> {
+        let Cursor { summary, position, within_input, games_before, .. } = &mut self.cursor;
+        self.input = opening.source.name.as_str().into();
+        if !*within_input {
+            summary.inputs.push(opening.source);
+            *games_before = summary.games.read;
+        } else if summary.inputs.last() != Some(&opening.source) {
+            return Err(InputError::new(
+                &self.input,
+                "it has changed since the checkpoint: start again without --resume",
+            )
+            .into());
+        }
+        (*position, *within_input) = (Position { offset: opening.offset, frame: None, ..opening.position }, true);
+        Ok(())
+    }
+
+    fn text(&mut self, mut load: Box<Load>, guess: Option<Guess>, worker: &mut Worker<'_>) -> Result<(), ScanError> {
+        let (text, offset) = (load.text.clone(), self.text_end());
+        if let Some(Guess { start, rest }) =
+            guess.filter(|guess| self.tried == 0 && worker.reader.is_far_from_limit(self.carry.len() + guess.start))
+        {
+            let seam = Bytes::from([&self.carry, &text[..start]].concat());
+            let (first, seam_rest) = self.read(seam.clone(), End::Tags, worker);
+            if seam_rest.at == seam.len() && !self.cursor.discarding {
+                load.offset = offset;
+                self.settle(&text, offset, rest);
+                self.admit(first)?;
+                return self.admit(load);
+            }
+        }
+        // The guess was wrong, or there was none. Reading again only when the text has doubled keeps the time linear.
+        self.carry.extend_from_slice(&text);
+        if self.carry.len() < 2 * self.tried {
+            return Ok(());
+        }
+        let (text, offset) = (Bytes::from(std::mem::take(&mut self.carry)), self.cursor.position.offset);
+        let (load, rest) = self.read(text.clone(), End::More, worker);
+        self.settle(&text, offset, rest);
+        self.tried = if rest.at == 0 { text.len() } else { 0 };
+        self.admit(load)
+    }
+
+    /// Reads a text that starts at the cursor.
+    fn read(&mut self, text: Bytes, end: End, worker: &mut Worker<'_>) -> (Box<Load>, Rest) {
+        let mut load = Box::<Load>::default();
+        let rest = worker.read(text, Rest { at: 0, discarding: self.cursor.discarding }, end, &mut load);
+        load.offset = self.cursor.position.offset;
+        (load, rest)
+    }
+
+    fn settle(&mut self, text: &[u8], offset: u64, rest: Rest) {
+        self.carry.clear();
+        self.carry.extend_from_slice(&text[rest.at..]);
+        (self.cursor.position.offset, self.cursor.discarding) = (offset + rest.at as u64, rest.discarding);
+    }
+
+    fn end(&mut self, closing: Closing, worker: &mut Worker<'_>) -> Result<(), ScanError> {
+        let length = self.own_text.take().unwrap_or(self.text_end());
+        let end = match closing {
+            Closing::Whole => End::Input,
+            Closing::Frame | Closing::Cut => End::Cut,
+            Closing::Shard => End::Game,
+        };
+        let text = Bytes::from(std::mem::take(&mut self.carry));
+        let (load, _) = self.read(text, end, worker);
+        self.admit(load)?;
+        let Cursor { summary, position, discarding, within_input, fruitful, games_before, .. } = &mut self.cursor;
+        if closing == Closing::Cut {
+            summary.warnings.push(format!("{} is cut off: every whole game before the cut was read", self.input));
+        }
+        let part = summary.inputs.last_mut().and_then(|source| source.part.as_mut());
+        if let Some(text) = part.and_then(|part| part.text.as_mut()) {
+            *text = length;
+        }
+        let (item, is_member) =
+            (&self.items[position.item], self.items[position.item].name != *self.input && self.scan.shard.is_none());
+        if self.scan.shard.is_none() && !item.in_folder && !is_member && !fruitful.contains(&item.input) {
+            return Err(no_games(&item.name, closing == Closing::Cut));
+        }
+        // A read-me among the games is no input. A shard's part is, since `merge` joins the parts.
+        summary.inputs.pop_if(|source| summary.games.read == *games_before && source.part.is_none());
+        // A resumed run looks for the next file of a zip, and finds none in any other input.
+        *position = Position { item: position.item, member: position.member + 1, ..Position::default() };
+        (*discarding, *within_input, self.tried) = (false, false, 0);
+        self.frames.clear();
+        Ok(())
+    }
+
+    fn note_games(&mut self) {
+        let input = self.items[self.cursor.position.item].input;
+        if self.cursor.fruitful.last() != Some(&input) {
+            self.cursor.fruitful.push(input);
+        }
+    }
+
+    /// Numbers a load's games, applies the filters that depend on earlier games, and counts them.
+    fn admit(&mut self, mut load: Box<Load>) -> Result<(), ScanError> {
+        if self.is_done || load.batch.endings.is_empty() {
+            return Ok(());
+        }
+        self.note_games();
+        let Cursor { summary, seen, .. } = &mut self.cursor;
+        load.ordinal = summary.games.read;
+        summary.plain_reads += load.batch.games.plain;
+        summary.careful_replays += load.batch.careful;
+        for index in 0..load.batch.endings.len() {
+            let ending = &mut load.batch.endings[index];
+            if self.scan.filter.dedup && ending.is_counted() && !seen.insert(load.identities[index]) {
+                ending.status = Status::Filtered;
+            }
+            summary.games.read += 1;
+            match ending.status {
+                Status::Ok if ending.result.is_none() => summary.games.unfinished += 1,
+                Status::Ok => {
+                    summary.games.counted += 1;
+                    summary.plies += u64::from(ending.plies);
+                    if Some(summary.games.counted) == self.scan.filter.first {
+                        load.batch.endings.truncate(index + 1);
+                        self.is_done = true;
+                        break;
+                    }
+                }
+                Status::Filtered => summary.games.filtered += 1,
+                Status::Skipped(reason) => {
+                    let count = summary.games.skipped.entry(reason).or_default();
+                    *count += 1;
+                    if *count <= Summary::LOCATED {
+                        let origin = load.origin(&self.input, 0);
+                        let game = load.batch.chunk(&origin).game(index);
+                        let message = format!("{}: skipped as {reason} ({})", game.place(), game.fault());
+                        if self.scan.strict {
+                            return Err(ScanError::new(ErrorKind::Input, format!("{message}, which --strict forbids")));
+                        }
+                        summary.warnings.push(message);
+                    }
+                }
+            }
+        }
+        self.ready.push(Ready { load, input: self.input.clone(), input_index: summary.inputs.len() - 1 });
+        Ok(())
+    }
+
+    /// An input without a game is a mistake, unless the scan had no reason to read it.
+    pub fn finish(self) -> Result<Summary, ScanError> {
+        let barren = (0..self.scan.inputs.len()).find(|input| !self.cursor.fruitful.contains(input));
+        match barren.filter(|_| self.scan.shard.is_none() && !self.is_done) {
+            Some(input) => Err(no_games(self.scan.inputs[input].name(), false)),
+            None => Ok(self.cursor.summary),
+        }
+    }
+}
+
+fn no_games(input: &str, is_cut: bool) -> ScanError {
+    InputError::new(
+        input,
+        if is_cut { "no games found: it is cut off before the first" } else { "no games found: is it PGN?" },
+    )
+    .into()
+}

@@ -1,0 +1,62 @@
+//! Builds a small table from rows, a column at a time.
+
+use std::sync::Arc;
+
+use arrow_array::{ArrayRef, BooleanArray, Float64Array, RecordBatch, StringArray, UInt64Array};
+use arrow_schema::{Field, Schema};
+
+use super::Run;
+
+/// A table under construction. Every column is a function of the row.
+pub struct Columns<'a, R> {
+    rows: &'a [R],
+    fields: Vec<Field>,
+    arrays: Vec<ArrayRef>,
+}
+
+impl<'a, R> Columns<'a, R> {
+    pub fn of(rows: &'a [R]) -> Self {
+        Self { rows, fields: Vec::new(), arrays: Vec::new() }
+    }
+
+    pub fn text<S: AsRef<str>>(self, name: &str, value: impl Fn(&'a R) -> S) -> Self {
+        let array = StringArray::from_iter_values(self.rows.iter().map(value));
+        self.with(name, false, Arc::new(array))
+    }
+
+    pub fn text_or_null<S: AsRef<str>>(self, name: &str, value: impl Fn(&'a R) -> Option<S>) -> Self {
+        let array: StringArray = self.rows.iter().map(value).collect();
+        self.with(name, true, Arc::new(array))
+    }
+
+    pub fn count(self, name: &str, value: impl Fn(&'a R) -> u64) -> Self {
+        let array = UInt64Array::from_iter_values(self.rows.iter().map(value));
+        self.with(name, false, Arc::new(array))
+    }
+
+    pub(crate) fn count_or_null(self, name: &str, value: impl Fn(&'a R) -> Option<u64>) -> Self {
+        let array: UInt64Array = self.rows.iter().map(value).collect();
+        self.with(name, true, Arc::new(array))
+    }
+
+    pub fn number_or_null(self, name: &str, value: impl Fn(&'a R) -> Option<f64>) -> Self {
+        let array: Float64Array = self.rows.iter().map(value).collect();
+        self.with(name, true, Arc::new(array))
+    }
+
+    pub fn flag(self, name: &str, value: impl Fn(&'a R) -> bool) -> Self {
+        let array = BooleanArray::from(self.rows.iter().map(value).collect::<Vec<_>>());
+        self.with(name, false, Arc::new(array))
+    }
+
+    pub fn finish(self, run: &Run) -> RecordBatch {
+        let schema = Schema::new_with_metadata(self.fields, run.metadata());
+        RecordBatch::try_new(Arc::new(schema), self.arrays).expect("every column has a value for each row")
+    }
+
+    fn with(mut self, name: &str, nullable: bool, array: ArrayRef) -> Self {
+        self.fields.push(Field::new(name, array.data_type().clone(), nullable));
+        self.arrays.push(array);
+        self
+    }
+}

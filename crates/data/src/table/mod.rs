@@ -1,0 +1,62 @@
+//! Tables on disk: Arrow and Parquet files, the run that made them, and writes that are all or nothing.
+
+mod arrow_file;
+mod checksum;
+mod columns;
+mod map;
+mod read;
+mod run;
+mod scratch;
+mod text;
+mod write;
+
+use std::{
+    io,
+    path::{Path, PathBuf},
+};
+
+pub use arrow_file::ArrowFile;
+pub use checksum::checksum;
+pub use columns::Columns;
+pub use map::{map_file, map_memory, map_range};
+pub use read::{guarded, panic_is_expected, read_table};
+pub use run::{Example, FORMAT_VERSION, Part, Run, ShardOf, Source};
+pub use scratch::{Scratch, remove_all_scratch};
+pub use text::{csv_text, is_unsafe, write_json, write_json_line};
+pub use write::{Outputs, arrow_io, create_file, parquet_io, parquet_properties, write_file};
+
+/// A table could not be read or written.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum TableError {
+    /// The file system refused.
+    #[error("{}: {cause}", path.display())]
+    Io {
+        /// The file or folder.
+        path: PathBuf,
+        /// What the system said.
+        cause: io::Error,
+    },
+    /// The file is damaged, newer than this program, or not the table that was asked for.
+    #[error("{}: {problem}", path.display())]
+    Invalid {
+        /// The file or folder.
+        path: PathBuf,
+        /// What is wrong with it.
+        problem: String,
+    },
+}
+
+impl TableError {
+    /// For `map_err`: names the file that an operation failed on.
+    pub fn io<E: Into<Box<dyn std::error::Error + Send + Sync>>>(path: &Path) -> impl Fn(E) -> Self + '_ {
+        move |error| {
+            let cause = error.into().downcast().map_or_else(io::Error::other, |cause| *cause);
+            Self::Io { path: path.to_owned(), cause }
+        }
+    }
+
+    pub fn invalid(path: &Path, problem: impl ToString) -> Self {
+        Self::Invalid { path: path.to_owned(), problem: problem.to_string() }
+    }
+}

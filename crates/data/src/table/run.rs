@@ -1,0 +1,117 @@
+//! What made a table, as its schema's metadata records it.
+
+use std::{collections::HashMap, path::Path};
+
+use arrow_schema::Schema;
+use serde::{Deserialize, Serialize};
+
+use super::TableError;
+use crate::replay::Game;
+
+/// The newest table format that this program reads, and the one it writes.
+pub const FORMAT_VERSION: u32 = 1;
+const VERSION_KEY: &str = "chessland.format";
+const RUN_KEY: &str = "chessland.run";
+
+/// One run of a command. Every table that it writes carries a copy.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Run {
+    /// Random, so that tables of different runs are never mixed.
+    pub id: String,
+    pub inputs: Vec<Source>,
+    /// The filters as flags, such as `--speed blitz`.
+    pub filters: Vec<String>,
+    /// The keys of `--by`, each a string column of the tables.
+    pub by: Vec<String>,
+    /// The shards that it holds, of jobs whose other shards it lacks.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub shards: Vec<ShardOf>,
+}
+
+/// One of the shards of a job.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ShardOf {
+    /// A hash of all the job's inputs and of `count`.
+    pub job: String,
+    pub index: u64,
+    pub count: u64,
+}
+
+/// An input of a run.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Source {
+    /// The path or URL as it was given.
+    pub name: String,
+    /// Tells the same content under another name.
+    pub fingerprint: String,
+    /// Set if the run read only a part of it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub part: Option<Part>,
+}
+
+/// The part of an input that a shard read.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Part {
+    /// The range of the file's own bytes, and the file's size.
+    pub start: u64,
+    pub end: u64,
+    pub size: u64,
+    /// For compressed frames, the length of the part's text. Offsets then count from the part's start, since a shard
+    /// cannot know how much text came before it.
+    pub text: Option<u64>,
+}
+
+impl Part {
+    const FROM: &str = " from byte ";
+
+    /// What an input is called where offsets count from its frame at `start`.
+    pub(crate) fn name_from(name: &str, start: u64) -> String {
+        format!("{name}{}{start}", Self::FROM)
+    }
+}
+
+/// A game that a table points to.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Example {
+    /// The name of its input.
+    pub input: String,
+    /// Its place in the decompressed text.
+    pub offset: u64,
+    /// Its http(s) link, or else its players and date. This is users' text.
+    pub label: String,
+}
+
+impl Example {
+    pub fn of(game: &Game<'_>) -> Self {
+        Self { input: game.input().to_owned(), offset: game.offset(), label: game.tags().label() }
+    }
+}
+
+impl Run {
+    /// A run with a fresh id.
+    pub fn new() -> Self {
+        Self { id: format!("{:016x}", getrandom::u64().unwrap_or_else(|_| fastrand::u64(..))), ..Self::default() }
+    }
+
+    /// The schema metadata that records this run.
+    pub fn metadata(&self) -> HashMap<String, String> {
+        let run = serde_json::to_string(self).expect("a run is plain data");
+        HashMap::from([(VERSION_KEY.to_owned(), FORMAT_VERSION.to_string()), (RUN_KEY.to_owned(), run)])
+    }
+
+    /// The run that wrote a table, or `None` for a table from another tool. A newer format is an error.
+    pub fn of(schema: &Schema, path: &Path) -> Result<Option<Self>, TableError> {
+        let Some(version) = schema.metadata().get(VERSION_KEY) else { return Ok(None) };
+        let damaged = || TableError::invalid(path, "the table's metadata is damaged");
+        if version.parse::<u32>().map_err(|_| damaged())? > FORMAT_VERSION {
+            let problem = format!(
+                "it has format version {version} and this chessland reads up to {FORMAT_VERSION}: upgrade chessland"
+            );
+            return Err(TableError::invalid(path, problem));
+        }
+        let run = schema.metadata().get(RUN_KEY).ok_or_else(damaged)?;
+        serde_json::from_str(run).map(Some).map_err(|_| damaged())
+    }
+}

@@ -1,0 +1,158 @@
+//! Writes a run's files under other names, and renames them once all are whole.
+
+use std::{
+    fs::{self, File},
+    io,
+    path::{Path, PathBuf},
+};
+
+use arrow_array::RecordBatch;
+use arrow_ipc::writer::FileWriter;
+use arrow_schema::{ArrowError, Schema};
+use parquet::{
+    arrow::ArrowWriter,
+    basic::{Compression, ZstdLevel},
+    errors::ParquetError,
+    file::{
+        metadata::KeyValue,
+        properties::{WriterProperties, WriterPropertiesBuilder},
+    },
+};
+use serde::Serialize;
+
+use super::{Scratch, TableError, scratch};
+
+/// The files that a run is about to put in a folder. Dropped without [`commit`](Self::commit), it changes nothing.
+pub struct Outputs {
+    folder: PathBuf,
+    staging: Scratch,
+    written: Vec<PathBuf>,
+    outdated: Vec<PathBuf>,
+}
+
+impl Outputs {
+    /// Creates the folder if need be. Call it before the work, so that an unwritable folder fails at once.
+    pub fn new(folder: &Path) -> Result<Self, TableError> {
+        let staging = Scratch::new_in(folder).map_err(TableError::io(folder))?;
+        Ok(Self { folder: folder.to_owned(), staging, written: Vec::new(), outdated: Vec::new() })
+    }
+
+    /// Where a file will be once committed.
+    pub fn destination(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.folder.join(name)
+    }
+
+    /// Where a file is until then.
+    pub(crate) fn staged(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.staging.path().join(name)
+    }
+
+    /// An empty file for the caller to fill.
+    pub fn create(&mut self, name: impl AsRef<Path>) -> Result<File, TableError> {
+        self.written.push(name.as_ref().to_owned());
+        File::create(self.staged(&name)).map_err(TableError::io(&self.destination(name)))
+    }
+
+    pub fn bytes(&mut self, name: impl AsRef<Path>, content: &[u8]) -> Result<(), TableError> {
+        io::Write::write_all(&mut self.create(&name)?, content).map_err(TableError::io(&self.destination(name)))
+    }
+
+    pub fn json(&mut self, name: &str, value: &impl Serialize) -> Result<(), TableError> {
+        let text = serde_json::to_string_pretty(value).map_err(TableError::io(&self.destination(name)))?;
+        self.bytes(name, (text + "\n").as_bytes())
+    }
+
+    /// `STEM.arrow` and its copy `STEM.parquet`.
+    pub fn table(&mut self, stem: &str, table: &RecordBatch) -> Result<(), TableError> {
+        let arrow = FileWriter::try_new(Vec::new(), table.schema_ref()).and_then(|mut writer| {
+            writer.write(table)?;
+            writer.into_inner()
+        });
+        // Setting up zstd for each column would take longer than writing so small a table.
+        let properties = parquet_properties(table.schema_ref()).set_compression(Compression::SNAPPY).build();
+        let parquet = ArrowWriter::try_new(Vec::new(), table.schema(), Some(properties)).and_then(|mut writer| {
+            writer.write(table)?;
+            writer.into_inner()
+        });
+        self.bytes(format!("{stem}.arrow"), &arrow.map_err(TableError::io(&self.folder))?)?;
+        self.bytes(format!("{stem}.parquet"), &parquet.map_err(TableError::io(&self.folder))?)
+    }
+
+    /// Removes an earlier run's file on commit, if this run has none to replace it.
+    pub(crate) fn retire(&mut self, name: impl AsRef<Path>) {
+        self.outdated.push(name.as_ref().to_owned());
+    }
+
+    /// Waits until the files would survive a loss of power.
+    pub fn sync(&self) -> Result<(), TableError> {
+        let sync = |path: PathBuf| {
+            File::options().append(true).open(&path).and_then(|file| file.sync_all()).map_err(TableError::io(&path))
+        };
+        self.written.iter().map(|name| self.staged(name)).try_for_each(sync)
+    }
+
+    /// Renames the files into place, in the order they were created.
+    pub fn commit(self) -> Result<(), TableError> {
+        let _no_interrupt = scratch::live();
+        for name in self.outdated.iter().filter(|name| !self.written.contains(name)) {
+            let path = self.destination(name);
+            match fs::remove_file(&path) {
+                Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(TableError::io(&path)(error)),
+                _ => {}
+            }
+        }
+        for name in &self.written {
+            let path = self.destination(name);
+            fs::rename(self.staged(name), &path).map_err(TableError::io(&path))?;
+        }
+        Ok(())
+    }
+}
+
+/// Opens one file, which is in place once the outputs are committed. A link is followed, and stays a link. A device or
+/// a pipe, such as `/dev/stdout`, is written to directly and has no outputs.
+pub fn create_file(path: &Path) -> Result<(File, Option<Outputs>), TableError> {
+    let follow = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
+    let chain: Vec<PathBuf> = std::iter::successors(Some(path.to_owned()), follow).take(40).collect();
+    let is_direct = fs::metadata(path).is_ok_and(|found| !found.is_file())
+        || chain.iter().any(|step| step.starts_with("/proc") || step.starts_with("/dev/fd"));
+    match chain.last().filter(|_| !is_direct).and_then(|target| target.parent().zip(target.file_name())) {
+        Some((folder, name)) => {
+            let mut outputs = Outputs::new(folder)?;
+            Ok((outputs.create(name)?, Some(outputs)))
+        }
+        None => Ok((File::options().append(true).open(path).map_err(TableError::io(path))?, None)),
+    }
+}
+
+/// Writes one file whole or not at all.
+pub fn write_file(path: &Path, content: &[u8]) -> Result<(), TableError> {
+    let (mut file, outputs) = create_file(path)?;
+    io::Write::write_all(&mut file, content).map_err(TableError::io(path))?;
+    drop(file);
+    outputs.map_or(Ok(()), Outputs::commit)
+}
+
+pub fn parquet_properties(schema: &Schema) -> WriterPropertiesBuilder {
+    let mut metadata: Vec<_> =
+        schema.metadata().iter().map(|(key, value)| KeyValue::new(key.clone(), value.clone())).collect();
+    metadata.sort_by(|a, b| a.key.cmp(&b.key));
+    WriterProperties::builder()
+        .set_compression(Compression::ZSTD(ZstdLevel::default()))
+        .set_key_value_metadata(Some(metadata))
+}
+
+/// Keeps a closed pipe or a full disk recognisable.
+pub fn arrow_io(error: ArrowError) -> io::Error {
+    match error {
+        ArrowError::IoError(_, cause) => cause,
+        other => io::Error::other(other),
+    }
+}
+
+pub fn parquet_io(error: ParquetError) -> io::Error {
+    match error {
+        ParquetError::External(cause) => cause.downcast().map_or_else(io::Error::other, |cause| *cause),
+        other => io::Error::other(other),
+    }
+}

@@ -1,0 +1,79 @@
+//! Numbers and pieces as people read them.
+
+use shakmaty::Role;
+
+use crate::{replay::PieceId, table::Run};
+
+/// `1,244`.
+pub fn grouped(number: u64) -> String {
+    let digits = number.to_string();
+    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    groups.join(",")
+}
+
+/// `1 game`, `1,244 games`.
+pub fn count_of(number: u64, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
+}
+
+/// A share as `71.5%`. One that is not zero never reads as zero.
+pub fn percent(share: f64) -> String {
+    if share > 0.0 && share < 0.0005 { "<0.1%".to_owned() } else { format!("{:.1}%", 100.0 * share) }
+}
+
+pub fn role_name(role: Role) -> &'static str {
+    match role {
+        Role::Pawn => "pawn",
+        Role::Knight => "knight",
+        Role::Bishop => "bishop",
+        Role::Rook => "rook",
+        Role::Queen => "queen",
+        Role::King => "king",
+    }
+}
+
+/// `f2 pawn`.
+pub fn piece_name(piece: PieceId) -> String {
+    format!("{piece} {}", role_name(piece.role()))
+}
+
+/// What a run read, short enough for a caption: `masters.pgn.zst --speed blitz`.
+pub fn source(run: &Run) -> String {
+    let mut names: Vec<&str> = run.inputs.iter().map(|input| file_name(&input.name)).collect();
+    names.dedup();
+    let inputs = match names.as_slice() {
+        [first, rest @ ..] if rest.len() > 2 => format!("{first} and {} more", rest.len()),
+        _ => names.join(", "),
+    };
+    format!("{inputs} {}", run.filters.join(" ")).trim().to_owned()
+}
+
+/// The last part of a path or URL. Pictures get posted, so they show no folder and no query string.
+pub fn file_name(input: &str) -> &str {
+    let path = if input.contains("://") { input.split(['?', '#']).next().unwrap_or(input) } else { input };
+    match path.rsplit(['/', '\\']).find(|part| !part.is_empty()) {
+        Some("-") => "standard input",
+        name => name.unwrap_or(input),
+    }
+}
+
+/// Text cut to a number of characters.
+pub fn shortened(text: &str, limit: usize) -> String {
+    if text.chars().count() <= limit { text.to_owned() } else { text.chars().take(limit - 1).chain(['…']).collect() }
+}
+
+/// An example game's label, if it is an http(s) address and nothing else. No other text ever becomes a link.
+pub fn link(label: &str) -> Option<&str> {
+    let is_web = label.starts_with("https://") || label.starts_with("http://");
+    (is_web && !label.contains(|c: char| c.is_whitespace() || c.is_control())).then_some(label)
+}
+
+/// A place on a ladder, by the rungs on either side.
+pub fn between(lower: Option<&str>, higher: Option<&str>) -> String {
+    match (lower, higher) {
+        (Some(lower), Some(higher)) => format!("{lower} to {higher}"),
+        (Some(lower), None) => format!("above {lower}"),
+        (None, Some(higher)) => format!("below {higher}"),
+        (None, None) => String::new(),
+    }
+}

@@ -1,0 +1,17 @@
+//! Where players meet: one game, the tournament, ratings, and a player as a UCI engine.
+
+pub mod bench;
+mod game;
+mod journal;
+mod ratings;
+mod results;
+mod tables;
+mod tournament;
+mod uci;
+
+pub use journal::{Entry, Journal, Record};
+pub use ratings::{Anchor, Ratings};
+pub use results::{Repeats, Results, Scorebook};
+pub use tables::write_tables;
+pub use tournament::Tournament;
+pub use uci::serve_uci;

@@ -1,0 +1,31 @@
+//! The tables that a set of results makes.
+
+use super::{Ratings, Results};
+use crate::table::{Columns, Outputs, Run, TableError};
+
+/// `tournament` and `ratings` as Arrow and Parquet.
+pub fn write_tables(results: &Results, ratings: &Ratings, run: &Run, outputs: &mut Outputs) -> Result<(), TableError> {
+    let pairs: Vec<_> = results.pairs.iter().collect();
+    let tournament = Columns::of(&pairs)
+        .text("white", |((white, _), _)| &results.names[*white])
+        .text("black", |((_, black), _)| &results.names[*black])
+        .count("white_wins", |(_, tally)| tally.all[0])
+        .count("draws", |(_, tally)| tally.all[1])
+        .count("black_wins", |(_, tally)| tally.all[2])
+        .count("distinct_games", |(_, tally)| tally.evidence.iter().sum());
+    outputs.table("tournament", &tournament.finish(run))?;
+
+    let table = Columns::of(&ratings.players)
+        .text("player", |rating| &rating.player)
+        .number_or_null("elo", |rating| Some(rating.elo))
+        .number_or_null("elo_error", |rating| Some(rating.elo_error))
+        .number_or_null("p_champion", |rating| Some(rating.p_champion))
+        .count("games", |rating| rating.wins + rating.draws + rating.losses)
+        .count("wins", |rating| rating.wins)
+        .count("draws", |rating| rating.draws)
+        .count("losses", |rating| rating.losses)
+        .count("pool", |rating| rating.pool as u64)
+        .text_or_null("weaker_dilution", |rating| rating.weaker_dilution.as_ref())
+        .text_or_null("stronger_dilution", |rating| rating.stronger_dilution.as_ref());
+    outputs.table("ratings", &table.finish(run))
+}
