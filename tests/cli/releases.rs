@@ -1,6 +1,13 @@
 //! Files that a release wrote must open in every later one. Those in tests/format-1 are never made again.
 
-use crate::{common::Dir, fixtures::read};
+use std::path::Path;
+
+use chessland_data::table::read_table;
+
+use crate::{
+    common::Dir,
+    fixtures::{assert_same, read, tables},
+};
 
 #[test]
 fn format_1_opens() {
@@ -34,4 +41,100 @@ fn a_journal_of_format_1_opens() {
         ran.stderr
     );
     assert!(ran.stdout.contains("cccp,100"));
+}
+
+/// Copies a pinned file or folder.
+pub fn unpack(dir: &Dir, stored: &str, to: &str) {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests").join(stored);
+    for entry in walkdir::WalkDir::new(&root).into_iter().map(Result::unwrap).filter(|it| it.file_type().is_file()) {
+        let within = entry.path().strip_prefix(&root).unwrap().to_str().unwrap();
+        dir.write(format!("{to}/{within}").trim_end_matches('/'), std::fs::read(entry.path()).unwrap());
+    }
+}
+
+fn with_six_games() -> Dir {
+    let dir = Dir::new();
+    unpack(&dir, "format-1/six.pgn", "six.pgn");
+    dir
+}
+
+#[test]
+fn sliced_tables_of_format_1_and_their_parquet_copies_open() {
+    let dir = with_six_games();
+    unpack(&dir, "format-1/sliced", "old");
+    dir.ok(&["fates", "six.pgn", "--detail", "--by", "speed,rating"]);
+    dir.ok(&["book", "six.pgn", "--by", "speed,rating"]);
+    let heatmap = |from: &str| dir.ok(&["heatmap", "d7", "--slice", "speed=blitz", "--from", from]);
+    let query = |from: &str| dir.ok(&["query", "e4", "--speed", "blitz", "--from", from]);
+    assert_eq!(heatmap("old"), heatmap("out"));
+    assert_eq!(heatmap("old/fates.parquet"), heatmap("out/fates.arrow"));
+    assert_eq!(query("old"), query("out"));
+    assert!(query("old").contains("2 games reached"));
+    for table in ["fates", "survival", "captures", "lifetimes", "occupancy", "spectrum", "depth", "book", "book-games"]
+    {
+        assert_copy_agrees(&dir, &format!("old/{table}"));
+    }
+    dir.ok(&["report", "--from", "old", "-o", "report.html"]);
+}
+
+fn assert_copy_agrees(dir: &Dir, stem: &str) {
+    let [arrow, parquet] = ["arrow", "parquet"].map(|kind| read_table(&dir.path(&format!("{stem}.{kind}"))).unwrap());
+    assert!(arrow.0.num_rows() > 0 && arrow.0.columns() == parquet.0.columns(), "{stem}");
+    assert!(arrow.1.is_some() && arrow.1 == parquet.1, "{stem}");
+}
+
+#[test]
+fn a_shard_of_format_1_merges_with_a_new_one() {
+    let dir = with_six_games();
+    unpack(&dir, "format-1/shard", "old");
+    for command in [&["fates"][..], &["book", "--min-games=1"]] {
+        dir.ok(&[command, &["six.pgn", "--shard=2/2", "--out=new"]].concat());
+        dir.ok(&[command, &["six.pgn", "--out=whole"]].concat());
+    }
+    dir.ok(&["merge", "new", "old", "--min-games=1"]);
+    assert_same(&tables(&dir, "out"), &tables(&dir, "whole"), "an old shard and a new");
+}
+
+#[test]
+fn checkpoints_of_format_1_resume() {
+    for command in ["fates", "book"] {
+        let (dir, folder) = (with_six_games(), format!("out/.chessland-{command}-checkpoint"));
+        unpack(&dir, &format!("format-1/{command}-checkpoint"), &folder);
+        dir.ok(&[command, "six.pgn", "--by=speed", "--out=whole"]);
+        let resume = [command, "six.pgn", "--by=speed", "--resume", "--checkpoint-every=0", "--chunk-size=200"];
+        let file = format!("{folder}/checkpoint");
+        let saved = String::from_utf8(dir.read(&file)).unwrap();
+        dir.write(&file, saved.replace("\"format\":1", "\"format\":99"));
+        assert!(dir.fails(&resume, 1).contains("upgrade chessland"));
+        // A warning that only the checkpoint holds shows that the run went on from it.
+        dir.write(&file, saved.replace("\"warnings\":[]", "\"warnings\":[\"from before\"]"));
+        let ran = dir.run(&resume);
+        assert!(ran.code == Some(0) && ran.stderr.contains("from before"), "{}", ran.stderr);
+        assert_same(&tables(&dir, "out"), &tables(&dir, "whole"), command);
+    }
+}
+
+#[test]
+fn tournament_tables_of_format_1_open() {
+    let dir = Dir::new();
+    unpack(&dir, "format-1/tournament", "out");
+    assert_copy_agrees(&dir, "out/tournament");
+    assert_copy_agrees(&dir, "out/ratings");
+    dir.ok(&["report", "-o", "report.html"]);
+    assert!(String::from_utf8(dir.read("report.html")).unwrap().contains("cccp"));
+}
+
+#[test]
+fn models_of_format_1_play() {
+    let dir = Dir::new();
+    unpack(&dir, "format-1/models", "models");
+    for (player, file) in [
+        ("blind_kings", "blind.safetensors"),
+        ("mental", "mental.safetensors"),
+        ("tree_filter", "tree.json"),
+        ("alphabeta", "eval.json"),
+    ] {
+        let ran = dir.run_with(&["uci", player, "--from", "models"], b"position startpos\ngo depth 1\n");
+        assert!(ran.stdout.contains("bestmove ") && ran.stderr.contains(file), "{player}: {}", ran.stderr);
+    }
 }

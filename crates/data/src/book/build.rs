@@ -25,7 +25,7 @@ use super::{
 };
 use crate::{
     scan::{Checkpoints, InOrder, Progress, Resume, Scan, ScanError, Slice, Slicer, Summary},
-    table::{Outputs, Run, Scratch, TableError},
+    table::{Format, Outputs, Run, Scratch, TableError},
 };
 
 pub(super) const BUCKET_BITS: u32 = 10;
@@ -115,7 +115,8 @@ pub fn build(
         return Err(ScanError::other("--temp-limit needs inputs that can be read again, not a pipe"));
     }
     let resume = Resume { every: options.resume.every.filter(|_| options.temp_limit.is_none()), ..options.resume };
-    let (mut checkpoints, found) = Checkpoints::open::<Saved>(scan, &options.out, "book", options.settings(), resume)?;
+    let (mut checkpoints, found) =
+        Checkpoints::open::<Saved>(scan, &options.out, "book", Format::BookCheckpoint, options.settings(), resume)?;
     let outputs = Outputs::new(&options.out)?;
     checkpoints.adopt(options.spill_folder()?)?;
     let folder = checkpoints.data_folder().to_owned();

@@ -22,7 +22,7 @@ use super::indexed::IndexedWriter;
 use crate::{
     pgn::{self, Date, GameResult, Tag},
     replay::Game,
-    table::{Run, arrow_io},
+    table::{Format, Run, arrow_io},
 };
 
 const TEXTS: [&str; 7] = ["link", "white", "black", "date", "result", "eco", "opening"];
@@ -154,7 +154,7 @@ pub(super) fn schema(run: &Run) -> Schema {
     let numbers = ["game", "input", "offset"].map(|name| Field::new(name, DataType::UInt64, false));
     let elos = ["white_elo", "black_elo"].map(|name| Field::new(name, DataType::UInt16, true));
     let texts = TEXTS.map(|name| Field::new(name, DataType::Utf8, true));
-    Schema::new_with_metadata([&numbers[..], &elos, &texts].concat(), run.metadata())
+    Schema::new_with_metadata([&numbers[..], &elos, &texts].concat(), run.metadata(Format::BookExamples))
 }
 
 pub(super) struct ExampleWriter {

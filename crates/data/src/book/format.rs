@@ -14,7 +14,7 @@ use shakmaty::{Bitboard, Role, Square, attacks};
 use crate::{
     replay::MoveCode,
     scan::{GameCounts, Slice},
-    table::Run,
+    table::{Format, Run},
 };
 
 pub(super) const BOOK: &str = "book.arrow";
@@ -139,7 +139,7 @@ pub(super) fn schema(run: &Run, info: &BookInfo) -> Schema {
         vec![Field::new("key", DataType::UInt64, false), Field::new("move", labels(DataType::Int16), true)];
     fields.extend(run.by.iter().map(|key| Field::new(key, labels(DataType::Int32), false)));
     fields.extend(COUNTS.map(|name| Field::new(name, DataType::UInt64, false)));
-    let mut metadata = run.metadata();
+    let mut metadata = run.metadata(Format::Book);
     metadata.insert(INFO_KEY.to_owned(), serde_json::to_string(info).expect("plain data"));
     Schema::new_with_metadata(fields, metadata)
 }

@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     scan::{SliceKey, Slicer},
-    table::{Columns, Outputs, Run, TableError, arrow_io},
+    table::{Columns, Format, Outputs, Run, TableError, arrow_io},
 };
 
 /// A batch ends with the first position that brings it to this many rows, so no position lies in two.
@@ -136,7 +136,10 @@ impl BookWriter {
         if !info.lower_bounds {
             outputs.table(
                 "spectrum",
-                &Columns::of(&spectrum).count("games", |row| *row.0).count("positions", |row| *row.1).finish(&run),
+                &Columns::of(&spectrum)
+                    .count("games", |row| *row.0)
+                    .count("positions", |row| *row.1)
+                    .finish(&run, Format::BookFigures),
             )?;
         }
         let depth: Vec<_> = (0..).zip(&figures.depth).collect();
@@ -147,7 +150,7 @@ impl BookWriter {
                     .count("ply", |row| row.0)
                     .count("games", |row| row.1.0)
                     .count("in_book", |row| row.1.1)
-                    .finish(&run),
+                    .finish(&run, Format::BookFigures),
             )?;
         }
         COPIES

@@ -10,7 +10,7 @@ use crate::{
     pgn::{Tag, Tags},
     replay::{Depth, Fate, Game, PieceId},
     scan::{Checkpoints, Collector, Needs, Resume, Scan, ScanError, Slice, SliceKey, Slicer, Summary},
-    table::{Example, Outputs},
+    table::{Example, Format, Outputs},
 };
 
 /// A count for every piece and every value of a [`Fate`].
@@ -160,8 +160,14 @@ pub fn run(
     let settings =
         [(!by.is_empty()).then(|| format!("--by {}", run.by.join(","))), detail.then(|| "--detail".to_owned())];
     // A checkpoint's state is the number of the folder that holds the tables so far.
-    let (mut checkpoints, found) =
-        Checkpoints::open::<u64>(scan, out, "fates", settings.into_iter().flatten().collect(), resume)?;
+    let (mut checkpoints, found) = Checkpoints::open::<u64>(
+        scan,
+        out,
+        "fates",
+        Format::FatesCheckpoint,
+        settings.into_iter().flatten().collect(),
+        resume,
+    )?;
     checkpoints.always_keep();
     let mut outputs = Outputs::new(out)?;
     let base = checkpoints.data_folder().to_owned();

@@ -8,7 +8,7 @@ use super::{Cell, Detail, FateTables, Place, SliceTables};
 use crate::{
     replay::PieceId,
     scan::GameCounts,
-    table::{Columns, Outputs, Run, TableError},
+    table::{Columns, Format, Outputs, Run, TableError},
 };
 
 pub(super) const DETAIL_TABLES: [&str; 3] = ["captures", "lifetimes", "occupancy"];
@@ -61,7 +61,7 @@ impl FateTables {
                 .text_or_null(&format!("{fate}_input"), |(_, (_, cell))| cell.example(died).map(|game| &game.input))
                 .count_or_null(&format!("{fate}_offset"), |(_, (_, cell))| cell.example(died).map(|game| game.offset));
         }
-        columns.finish(&self.run)
+        columns.finish(&self.run, Format::Fates)
     }
 
     fn survival_table(&self) -> RecordBatch {
@@ -72,7 +72,7 @@ impl FateTables {
             .count("bucket", |&(_, (_, bucket))| bucket as u64)
             .count("games", |&(slice, (_, bucket))| slice.buckets[bucket].games)
             .count("survived", |&(slice, (piece, bucket))| slice.buckets[bucket].survived[piece.index()])
-            .finish(&self.run)
+            .finish(&self.run, Format::Fates)
     }
 
     fn captures_table(&self) -> RecordBatch {
@@ -88,7 +88,7 @@ impl FateTables {
             .text("victim", |&(_, (_, victim, _))| PieceId::from_index(victim).to_string())
             .count("captures", |(_, (.., [captures, _]))| *captures)
             .count("mates", |(_, (.., [_, mates]))| *mates)
-            .finish(&self.run)
+            .finish(&self.run, Format::Fates)
     }
 
     fn lifetimes_table(&self) -> RecordBatch {
@@ -103,7 +103,7 @@ impl FateTables {
             .count("move", |&(_, (_, number, _))| number as u64)
             .count("died", |(_, (.., [died, _]))| *died)
             .count("survived", |(_, (.., [_, survived]))| *survived)
-            .finish(&self.run)
+            .finish(&self.run, Format::Fates)
     }
 
     fn occupancy_table(&self) -> RecordBatch {
@@ -112,7 +112,7 @@ impl FateTables {
             .text("piece", |(_, (piece, ..))| piece.to_string())
             .text("square", |&(_, (_, square, _))| Square::ALL[square].to_string())
             .count("plies", |(_, (.., [plies]))| *plies)
-            .finish(&self.run)
+            .finish(&self.run, Format::Fates)
     }
 
     fn rows<'a, I: Iterator>(&'a self, of: impl Fn(&'a SliceTables) -> I) -> Vec<Sliced<'a, I::Item>> {

@@ -19,7 +19,7 @@ use super::{
     seal::{self, Seal},
     to_batch,
 };
-use crate::table::{Run, arrow_io, parquet_io, parquet_properties};
+use crate::table::{Format, Run, arrow_io, parquet_io, parquet_properties};
 
 /// How a Parquet file says that chessland wrote it. Another tool may copy the seal into a file that it does not fit.
 pub(super) const CREATOR: &str = "chessland version ";
@@ -48,7 +48,8 @@ pub struct PackedWriter<W: Write + Send> {
 
 impl<W: Write + Send> PackedWriter<W> {
     pub fn new(out: W, container: Container, extras: Extras, run: &Run) -> io::Result<Self> {
-        let schema = Arc::new(to_batch(&[], extras).schema().as_ref().clone().with_metadata(run.metadata()));
+        let schema =
+            Arc::new(to_batch(&[], extras).schema().as_ref().clone().with_metadata(run.metadata(Format::Games)));
         let writer = match container {
             Container::ArrowFile => Writer::ArrowFile(FileWriter::try_new(out, &schema).map_err(arrow_io)?),
             Container::ArrowStream => Writer::ArrowStream(StreamWriter::try_new(out, &schema).map_err(arrow_io)?),

@@ -10,7 +10,7 @@ use std::{
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::{Consumer, Cursor, Progress, Running, Scan, ScanError, Summary};
-use crate::table::{FORMAT_VERSION, Scratch, Source, TableError};
+use crate::table::{Format, Scratch, Source, TableError, check_version};
 
 /// Whether a run goes on from the last checkpoint, and how often it makes one.
 #[derive(Clone, Copy, Debug)]
@@ -28,6 +28,11 @@ struct Job {
     settings: Vec<String>,
 }
 
+#[derive(Deserialize)]
+struct Head {
+    job: Job,
+}
+
 #[derive(Serialize, Deserialize)]
 struct Saved<C, S> {
     job: Job,
@@ -38,6 +43,7 @@ struct Saved<C, S> {
 /// One command's checkpoints, in a hidden folder of its output.
 pub struct Checkpoints {
     folder: Scratch,
+    format: Format,
     /// A folder elsewhere for the files that the checkpoints refer to.
     data: Option<Scratch>,
     settings: Vec<String>,
@@ -57,6 +63,7 @@ impl Checkpoints {
         scan: &Scan,
         out: &Path,
         command: &str,
+        format: Format,
         mut settings: Vec<String>,
         resume: Resume,
     ) -> Result<(Self, Option<(Cursor, S)>), ScanError> {
@@ -70,7 +77,7 @@ impl Checkpoints {
         let path = out.join(format!(".chessland-{command}-checkpoint"));
         let folder = Scratch::claim(&path).map_err(TableError::io(&path))?;
         let every = resume.every.filter(|_| is_repeatable && !scan.verify);
-        let mut checkpoints = Self { folder, data: None, settings, every, saved: false, keeps: resume.resume };
+        let mut checkpoints = Self { folder, format, data: None, settings, every, saved: false, keeps: resume.resume };
         // A checkpoint that is not wanted goes before the files that it refers to.
         let file = checkpoints.file();
         let opened = if resume.resume { File::open(&file).map(Some) } else { fs::remove_file(&file).map(|()| None) };
@@ -123,7 +130,7 @@ impl Checkpoints {
     }
 
     fn job(&self, scan: &Scan) -> Result<Job, ScanError> {
-        Ok(Job { format: FORMAT_VERSION, inputs: scan.sources()?, settings: self.settings.clone() })
+        Ok(Job { format: self.format.version(), inputs: scan.sources()?, settings: self.settings.clone() })
     }
 
     /// A line of JSON, and then what `--dedup` has seen.
@@ -138,6 +145,10 @@ impl Checkpoints {
         };
         let (mut file, mut line) = (BufReader::new(file), Vec::new());
         io::BufRead::read_until(&mut file, b'\n', &mut line).map_err(TableError::io(&self.file()))?;
+        // The rest of a later version may not be readable.
+        let head: Head = serde_json::from_slice(&line).map_err(|_| refuse("the checkpoint is damaged"))?;
+        check_version(head.job.format, self.format.version())
+            .map_err(|problem| TableError::invalid(&self.file(), problem))?;
         let saved: Saved<Cursor, S> = serde_json::from_slice(&line).map_err(|_| refuse("the checkpoint is damaged"))?;
         let job = self.job(scan)?;
         if saved.job.settings != job.settings {
@@ -146,7 +157,7 @@ impl Checkpoints {
                 saved.job.settings.join(" ")
             ))
             .into());
-        } else if saved.job != job {
+        } else if saved.job.inputs != job.inputs {
             return Err(refuse("the checkpoint was made from other inputs, or they have changed").into());
         }
         let (mut cursor, mut identity) = (saved.cursor, [0; 16]);

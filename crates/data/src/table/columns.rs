@@ -5,7 +5,7 @@ use std::sync::Arc;
 use arrow_array::{ArrayRef, BooleanArray, Float64Array, RecordBatch, StringArray, UInt64Array};
 use arrow_schema::{Field, Schema};
 
-use super::Run;
+use super::{Format, Run};
 
 /// A table under construction. Every column is a function of the row.
 pub struct Columns<'a, R> {
@@ -49,8 +49,8 @@ impl<'a, R> Columns<'a, R> {
         self.with(name, false, Arc::new(array))
     }
 
-    pub fn finish(self, run: &Run) -> RecordBatch {
-        let schema = Schema::new_with_metadata(self.fields, run.metadata());
+    pub fn finish(self, run: &Run, format: Format) -> RecordBatch {
+        let schema = Schema::new_with_metadata(self.fields, run.metadata(format));
         RecordBatch::try_new(Arc::new(schema), self.arrays).expect("every column has a value for each row")
     }
 

@@ -3,6 +3,7 @@
 mod arrow_file;
 mod checksum;
 mod columns;
+mod format;
 mod map;
 mod read;
 mod run;
@@ -18,9 +19,10 @@ use std::{
 pub use arrow_file::ArrowFile;
 pub use checksum::checksum;
 pub use columns::Columns;
+pub use format::{Format, check_version};
 pub use map::{map_file, map_memory, map_range};
 pub use read::{guarded, panic_is_expected, read_table};
-pub use run::{Example, FORMAT_VERSION, Part, Run, ShardOf, Source};
+pub use run::{Example, Part, Run, ShardOf, Source};
 pub use scratch::{Scratch, remove_all_scratch};
 pub use text::{csv_text, is_unsafe, write_json, write_json_line};
 pub use write::{Outputs, arrow_io, create_file, parquet_io, parquet_properties, write_file};

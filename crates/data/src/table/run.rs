@@ -5,11 +5,10 @@ use std::{collections::HashMap, path::Path};
 use arrow_schema::Schema;
 use serde::{Deserialize, Serialize};
 
-use super::TableError;
+use super::{Format, TableError, check_version};
 use crate::replay::Game;
 
-/// The newest table format that this program reads, and the one it writes.
-pub const FORMAT_VERSION: u32 = 1;
+const KIND_KEY: &str = "chessland.kind";
 const VERSION_KEY: &str = "chessland.format";
 const RUN_KEY: &str = "chessland.run";
 
@@ -95,22 +94,24 @@ impl Run {
         Self { id: format!("{:016x}", getrandom::u64().unwrap_or_else(|_| fastrand::u64(..))), ..Self::default() }
     }
 
-    /// The schema metadata that records this run.
-    pub fn metadata(&self) -> HashMap<String, String> {
+    /// The schema metadata that records this run, for a table of this kind.
+    pub fn metadata(&self, format: Format) -> HashMap<String, String> {
         let run = serde_json::to_string(self).expect("a run is plain data");
-        HashMap::from([(VERSION_KEY.to_owned(), FORMAT_VERSION.to_string()), (RUN_KEY.to_owned(), run)])
+        HashMap::from([
+            (KIND_KEY.to_owned(), format.name()),
+            (VERSION_KEY.to_owned(), format.version().to_string()),
+            (RUN_KEY.to_owned(), run),
+        ])
     }
 
     /// The run that wrote a table, or `None` for a table from another tool. A newer format is an error.
     pub fn of(schema: &Schema, path: &Path) -> Result<Option<Self>, TableError> {
         let Some(version) = schema.metadata().get(VERSION_KEY) else { return Ok(None) };
         let damaged = || TableError::invalid(path, "the table's metadata is damaged");
-        if version.parse::<u32>().map_err(|_| damaged())? > FORMAT_VERSION {
-            let problem = format!(
-                "it has format version {version} and this chessland reads up to {FORMAT_VERSION}: upgrade chessland"
-            );
-            return Err(TableError::invalid(path, problem));
-        }
+        // The first release wrote version 1 of every table, and named no kinds.
+        let kind = schema.metadata().get(KIND_KEY).and_then(|name| Format::named(name));
+        check_version(version.parse().map_err(|_| damaged())?, kind.map_or(1, Format::version))
+            .map_err(|problem| TableError::invalid(path, problem))?;
         let run = schema.metadata().get(RUN_KEY).ok_or_else(damaged)?;
         serde_json::from_str(run).map(Some).map_err(|_| damaged())
     }

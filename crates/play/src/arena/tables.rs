@@ -1,7 +1,7 @@
 //! The tables that a set of results makes.
 
 use super::{Ratings, Results};
-use crate::table::{Columns, Outputs, Run, TableError};
+use crate::table::{Columns, Format, Outputs, Run, TableError};
 
 /// `tournament` and `ratings` as Arrow and Parquet.
 pub fn write_tables(results: &Results, ratings: &Ratings, run: &Run, outputs: &mut Outputs) -> Result<(), TableError> {
@@ -13,7 +13,7 @@ pub fn write_tables(results: &Results, ratings: &Ratings, run: &Run, outputs: &m
         .count("draws", |(_, tally)| tally.all[1])
         .count("black_wins", |(_, tally)| tally.all[2])
         .count("distinct_games", |(_, tally)| tally.evidence.iter().sum());
-    outputs.table("tournament", &tournament.finish(run))?;
+    outputs.table("tournament", &tournament.finish(run, Format::Tournament))?;
 
     let table = Columns::of(&ratings.players)
         .text("player", |rating| &rating.player)
@@ -27,5 +27,5 @@ pub fn write_tables(results: &Results, ratings: &Ratings, run: &Run, outputs: &m
         .count("pool", |rating| rating.pool as u64)
         .text_or_null("weaker_dilution", |rating| rating.weaker_dilution.as_ref())
         .text_or_null("stronger_dilution", |rating| rating.stronger_dilution.as_ref());
-    outputs.table("ratings", &table.finish(run))
+    outputs.table("ratings", &table.finish(run, Format::Ratings))
 }

@@ -77,10 +77,11 @@ pub struct BlindNet {
 
 impl Model for BlindNet {
     const FILE: &'static str = "blind.safetensors";
+    const VERSION: u32 = 1;
     const BUILT_IN: &'static [u8] = include_bytes!("../../assets/blind.safetensors");
 
     fn decode(bytes: &[u8]) -> Result<Self, String> {
-        let weights = Weights::decode(bytes)?;
+        let weights = Weights::decode(bytes, Self::VERSION)?;
         let width = weights.columns("input").unwrap_or(0).max(1);
         let layers = (0..).map(|layer| format!("hidden.{layer}")).take_while(|name| weights.columns(name).is_some());
         Ok(Self {

@@ -15,12 +15,13 @@ struct File {
 
 impl Model for Weights {
     const FILE: &'static str = "eval.json";
+    const VERSION: u32 = 1;
     const BUILT_IN: &'static [u8] = include_bytes!("../../assets/eval.json");
 
     fn decode(bytes: &[u8]) -> Result<Self, String> {
         let file: File = serde_json::from_slice(bytes)
             .map_err(|error| format!("not weights that `chessland train` wrote ({error})"))?;
-        super::check_version(file.format)?;
+        crate::table::check_version(file.format, Self::VERSION)?;
         let mut weights = Vec::new();
         for (name, size) in GROUPS.iter().map(|&(name, size)| (name.to_lowercase(), size)) {
             let group = file.weights.get(&name).filter(|group| group.len() == size);

@@ -60,10 +60,11 @@ pub struct Working {
 
 impl Model for MentalNet {
     const FILE: &'static str = "mental.safetensors";
+    const VERSION: u32 = 1;
     const BUILT_IN: &'static [u8] = include_bytes!("../../assets/mental.safetensors");
 
     fn decode(bytes: &[u8]) -> Result<Self, String> {
-        let weights = Weights::decode(bytes)?;
+        let weights = Weights::decode(bytes, Self::VERSION)?;
         let layer = |name: &str, inputs: usize, outputs: usize| {
             let values = weights.integers(name, [inputs + 1, outputs])?;
             let fits = values.iter().all(|weight| weight.abs() <= LARGEST);

@@ -20,13 +20,12 @@ pub use tree::MoveTree;
 
 use crate::{replay::Game, table::TableError};
 
-/// The newest model format that this program reads, and the one it writes.
-const FORMAT_VERSION: u32 = 1;
-
 /// A model that is kept in one file.
 pub trait Model: Sized {
     /// Its name in an output folder.
     const FILE: &'static str;
+    /// The version of its file that this program writes, and the newest that it reads.
+    const VERSION: u32;
     /// The one that ships with the program.
     const BUILT_IN: &'static [u8];
 
@@ -50,15 +49,6 @@ pub fn hash_of_moves(game: &Game<'_>) -> Option<u64> {
         hash.update(&[ply.from().into(), ply.to().into(), ply.promotion().map_or(0, u8::from)]);
     }
     (!game.plies().is_empty()).then(|| hash.digest())
-}
-
-fn check_version(version: u32) -> Result<(), String> {
-    if version > FORMAT_VERSION {
-        return Err(format!(
-            "it has format version {version} and this chessland reads up to {FORMAT_VERSION}: upgrade chessland"
-        ));
-    }
-    Ok(())
 }
 
 #[cfg(test)]

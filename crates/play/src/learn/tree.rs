@@ -80,12 +80,13 @@ pub struct MoveTree {
 
 impl Model for MoveTree {
     const FILE: &'static str = "tree.json";
+    const VERSION: u32 = 1;
     const BUILT_IN: &'static [u8] = include_bytes!("../../assets/tree.json");
 
     fn decode(bytes: &[u8]) -> Result<Self, String> {
         let tree: Self = serde_json::from_slice(bytes)
             .map_err(|error| format!("not a tree that `chessland train` wrote ({error})"))?;
-        super::check_version(tree.format)?;
+        crate::table::check_version(tree.format, Self::VERSION)?;
         let is_sound = |(index, node): (usize, &Node)| match *node {
             Node::Split(feature, _, low, high) => {
                 feature < FEATURES.len() && low.min(high) > index && low.max(high) < tree.nodes.len()

@@ -9,11 +9,11 @@ pub(super) const VERSION_KEY: &str = "chessland.format";
 pub(super) struct Weights<'a>(SafeTensors<'a>);
 
 impl<'a> Weights<'a> {
-    pub(super) fn decode(bytes: &'a [u8]) -> Result<Self, String> {
+    pub(super) fn decode(bytes: &'a [u8], newest: u32) -> Result<Self, String> {
         let damaged = |error| format!("not a whole safetensors file ({error})");
         let (_, header) = SafeTensors::read_metadata(bytes).map_err(damaged)?;
         let version = header.metadata().as_ref().and_then(|metadata| metadata.get(VERSION_KEY)?.parse().ok());
-        super::check_version(version.ok_or("not a network that `chessland train` wrote")?)?;
+        crate::table::check_version(version.ok_or("not a network that `chessland train` wrote")?, newest)?;
         SafeTensors::deserialize(bytes).map(Self).map_err(damaged)
     }
 

@@ -93,7 +93,7 @@ pub(super) fn train(
         let drawn = (0..BATCH).map(|_| sampler.draw());
         network.loss(&drawn.map(|(game, ply)| game.position_after(ply + 1)).collect::<Vec<_>>())
     })?;
-    let bytes = encode(network.named(), Dtype::F16, |weight| f16::from_f32(weight).to_le_bytes())?;
+    let bytes = encode(network.named(), BlindNet::VERSION, Dtype::F16, |weight| f16::from_f32(weight).to_le_bytes())?;
 
     let net = BlindNet::decode(&bytes).map_err(TrainError::Failed)?;
     let measure = |(index, (name, trial)): (usize, &(&str, Vec<&Lesson>))| {

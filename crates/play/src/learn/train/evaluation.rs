@@ -15,7 +15,7 @@ use crate::{
         Evaluation, Weights, exchange, shares,
         terms::{GROUPS, MOBILITY, PLACEMENT, TERMS, for_each_term},
     },
-    learn::{FORMAT_VERSION, Model},
+    learn::Model,
 };
 
 const BATCH: usize = 512;
@@ -84,7 +84,8 @@ pub(super) fn train(
         format!("\"{}\":[{}]", name.to_lowercase(), pairs.by_ref().take(size).collect::<Vec<_>>().join(","))
     };
     let groups = GROUPS.iter().map(group).collect::<Vec<_>>().join(",\n");
-    let bytes = format!("{{\"format\":{FORMAT_VERSION},\"weights\":{{\n{groups}\n}}}}\n").into_bytes();
+    let version = Weights::VERSION;
+    let bytes = format!("{{\"format\":{version},\"weights\":{{\n{groups}\n}}}}\n").into_bytes();
     let weights = Weights::decode(&bytes).map_err(TrainError::Failed)?;
     Ok((bytes, measure(trials, is_quiet, ("evaluation", &|position| -weights.evaluate(position) as f32 / 100.0))))
 }

@@ -58,7 +58,9 @@ pub(super) fn train(
         huber(&forward(&layers, &positions)?, &Tensor::new(targets, &Device::Cpu)?, 1.0)
     })?;
     let named = ["first", "second", "output"].map(str::to_owned).into_iter().zip(layers);
-    let bytes = encode(named, Dtype::I8, |weight| [((weight * 100.0).round() as i32).clamp(-LARGEST, LARGEST) as u8])?;
+    let bytes = encode(named, MentalNet::VERSION, Dtype::I8, |weight| {
+        [((weight * 100.0).round() as i32).clamp(-LARGEST, LARGEST) as u8]
+    })?;
 
     let net = MentalNet::decode(&bytes).map_err(TrainError::Failed)?;
     let judge = |position: &Chess| net.work(position).value as f32 / 100.0;

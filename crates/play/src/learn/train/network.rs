@@ -7,7 +7,7 @@ use candle_nn::{AdamW, Optimizer, ParamsAdamW};
 use safetensors::{Dtype, tensor::TensorView};
 
 use super::{Plan, TrainError};
-use crate::learn::{FORMAT_VERSION, weights::VERSION_KEY};
+use crate::learn::weights::VERSION_KEY;
 
 /// A matrix of uniform values within `spread` of 0. candle's own generator cannot be seeded on the CPU.
 pub(super) fn random_matrix(
@@ -55,6 +55,7 @@ pub(super) fn descend(
 /// Named matrices as a safetensors file, with each value made into the bytes of a `kind`.
 pub(super) fn encode<const BYTES: usize>(
     matrices: impl IntoIterator<Item = (String, Var)>,
+    version: u32,
     kind: Dtype,
     bytes_of: fn(f32) -> [u8; BYTES],
 ) -> Result<Vec<u8>, TrainError> {
@@ -65,6 +66,6 @@ pub(super) fn encode<const BYTES: usize>(
         stored.push((name, matrix.dims().to_vec(), bytes));
     }
     let views = stored.iter().map(|(name, shape, bytes)| Ok((name, TensorView::new(kind, shape.clone(), bytes)?)));
-    let metadata = HashMap::from([(VERSION_KEY.to_owned(), FORMAT_VERSION.to_string())]);
+    let metadata = HashMap::from([(VERSION_KEY.to_owned(), version.to_string())]);
     safetensors::serialize(views.collect::<Result<Vec<_>, _>>().map_err(failed)?, Some(metadata)).map_err(failed)
 }

@@ -11,7 +11,7 @@ use super::{Lesson, Measurement, Plan, TrainError, Trials, corpus::Sampler};
 use crate::{
     engine::MoveFilter,
     learn::{
-        FORMAT_VERSION, Model, MoveTree,
+        Model, MoveTree,
         tree::{FEATURES, Node, features},
     },
     words::count_of,
@@ -67,7 +67,7 @@ pub(super) fn train(
     }
     let nodes = grow(&rows).map_err(|error| TrainError::Failed(error.to_string()))?;
     let mut tree =
-        MoveTree { format: FORMAT_VERSION, features: FEATURES.map(str::to_owned).to_vec(), threshold: 0.0, nodes };
+        MoveTree { format: MoveTree::VERSION, features: FEATURES.map(str::to_owned).to_vec(), threshold: 0.0, nodes };
     let mut of_played: Vec<f32> = rows.iter().step_by(2).map(|features| tree.leaf(features)).collect();
     of_played.sort_by(f32::total_cmp);
     tree.threshold = of_played[(of_played.len() as f64 * (1.0 - RECALL)) as usize];

@@ -1,0 +1,57 @@
+//! The kinds of stored table and checkpoint. Each has a version of its own, so that one can change alone.
+
+use serde::{Deserialize, Serialize};
+
+/// A kind of stored file. A table's metadata names its kind, so a name never changes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Format {
+    /// The tables of `fates`, which are read together.
+    Fates,
+    FatesCheckpoint,
+    /// Packed games.
+    Games,
+    Book,
+    BookExamples,
+    /// The spectrum, and the table of depths.
+    BookFigures,
+    BookCheckpoint,
+    Tournament,
+    Ratings,
+}
+
+impl Format {
+    /// The version that this program writes, and the newest that it reads.
+    pub fn version(self) -> u32 {
+        match self {
+            Self::Fates => 1,
+            Self::FatesCheckpoint => 1,
+            Self::Games => 1,
+            Self::Book => 1,
+            Self::BookExamples => 1,
+            Self::BookFigures => 1,
+            Self::BookCheckpoint => 1,
+            Self::Tournament => 1,
+            Self::Ratings => 1,
+        }
+    }
+
+    pub(super) fn name(self) -> String {
+        let name = serde_json::to_value(self).expect("a kind is plain data");
+        name.as_str().expect("a kind is written as a string").to_owned()
+    }
+
+    pub(super) fn named(name: &str) -> Option<Self> {
+        serde_json::from_value(name.into()).ok()
+    }
+}
+
+/// Refuses a file of a later version than `newest`.
+pub fn check_version(version: u32, newest: u32) -> Result<(), String> {
+    if version > newest {
+        return Err(format!(
+            "it has format version {version} and this chessland reads up to {newest}: upgrade chessland"
+        ));
+    }
+    Ok(())
+}
