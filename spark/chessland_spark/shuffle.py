@@ -69,9 +69,7 @@ def shuffle(spark: SparkSession, folders: list[Path], min_games: int, partitions
 def stream(folder: Path, pruned: dict[int, int], pipe: IO[bytes]) -> None:
     """Sends the rows that `shuffle` wrote to `chessland merge --book-rows`."""
     files = sorted(folder.glob("part-*.parquet"), key=lambda path: int(path.name.split("-")[1]))
-    fields = [
-        (field.name, pa.string() if field.type == pa.string() else pa.uint64()) for field in pq.read_schema(files[0])
-    ]
+    fields = [(field.name, pa.uint64() if field.name == "key" else field.type) for field in pq.read_schema(files[0])]
     schema = pa.schema(fields, {"chessland.pruned": json.dumps(pruned)})
     with pa.ipc.new_stream(pipe, schema) as writer:
         for rows in itertools.chain.from_iterable(pq.ParquetFile(path).iter_batches() for path in files):

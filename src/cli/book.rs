@@ -22,7 +22,9 @@ use crate::{
 #[command(after_help = "Examples:
   chessland book --demo
   chessland book month.pgn.zst --by speed,rating --max-ply 40 --min-games 10
-  chessland book month.pgn.zst --memory 4G --temp-dir /mnt/disk --resume")]
+  chessland book month.pgn.zst --memory 4G --temp-dir /mnt/disk --resume
+  chessland book january.pgn.zst --appendable && chessland book --append february.pgn.zst
+  chessland book my-games.pgn --keep-games")]
 pub(super) struct Args {
     /// The folder for the tables
     #[arg(long, value_name = "DIR", default_value = "out")]
@@ -30,20 +32,29 @@ pub(super) struct Args {
     /// Count these slices apart, in one pass
     #[arg(long, value_name = "KEY,...", value_delimiter = ',')]
     by: Vec<SliceKey>,
-    /// Keep the positions that this many games reached
-    #[arg(long, value_name = "N", default_value_t = 2, value_parser = clap::value_parser!(u64).range(1..))]
-    min_games: u64,
+    /// Keep the positions that this many games reached [default: 2]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    min_games: Option<u64>,
     /// Count only the positions after at most this many half-moves
     #[arg(long, value_name = "N")]
     max_ply: Option<u32>,
+    /// Store the games with the book, for `query --games` and `query --player`
+    #[arg(long)]
+    keep_games: bool,
+    /// Store what --append needs, about 2 bytes a ply
+    #[arg(long)]
+    appendable: bool,
+    /// Add the inputs to the appendable book in --out, with the settings that it was built with
+    #[arg(long)]
+    append: bool,
     /// Hold this much in memory, and spill the rest to disk
     #[arg(long, value_name = "SIZE", default_value = "2G", value_parser = parse_size)]
     memory: u64,
-    /// Where to spill, about 22 bytes a ply [default: beside the output]
+    /// Where to spill, about 8 bytes a ply [default: beside the output]
     #[arg(long, value_name = "DIR")]
     temp_dir: Option<PathBuf>,
-    /// Spill at most this much, and read the inputs as many times as that takes
-    #[arg(long, value_name = "SIZE", value_parser = parse_size, conflicts_with = "resume")]
+    /// Spill at most this much, beside a copy of the games, in as many passes as that takes
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
     temp_limit: Option<u64>,
     /// Also write Parquet copies of the book and its games, for SQL
     #[arg(long)]
@@ -56,27 +67,36 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self) -> anyhow::Result<()> {
-        let Self { out, by, min_games, max_ply, memory, temp_dir, temp_limit, parquet, scan, resume } = self;
-        let options = BookOptions {
-            out,
-            slicer: Slicer::new(&by),
-            min_games,
-            max_ply,
-            memory,
-            temp_dir,
-            temp_limit,
-            parquet,
-            resume: resume.resume(),
+        let mut options = BookOptions {
+            out: self.out,
+            slicer: Slicer::new(&self.by),
+            min_games: 2,
+            max_ply: self.max_ply,
+            memory: self.memory,
+            temp_dir: self.temp_dir,
+            temp_limit: self.temp_limit,
+            parquet: self.parquet,
+            resume: self.resume.resume(),
+            appendable: self.appendable,
+            keep_games: self.keep_games,
+            append: false,
         };
-        let ((info, figures), _) = scan.watch(|scan, meter| {
+        if self.append {
+            options = options.appending()?;
+        }
+        options.min_games = self.min_games.unwrap_or(options.min_games);
+        let ((info, figures), _) = self.scan.watch(|scan, meter| {
             book::build(scan, &options, &|event| match event {
                 Event::Counting(done, of) => meter.stage("counting", done, of),
-                Event::DiskTooSmall { folder, needed, free } => meter.warn(&format!(
-                    "the spill will take about {}, and {} has {} free: use --temp-dir, --temp-limit or --max-ply",
-                    HumanBytes(needed),
-                    folder.display(),
-                    HumanBytes(free)
-                )),
+                Event::DiskNeeded { folder, needed, free } => {
+                    let folder = term::plain(&folder.to_string_lossy());
+                    let need = format!("this will take about {} of temporary disk in {folder}", HumanBytes(needed));
+                    match free.filter(|&free| free < needed).map(HumanBytes) {
+                        Some(free) => meter
+                            .warn(&format!("{need}, which has {free} free: use --temp-dir, --temp-limit or --max-ply")),
+                        None => meter.note(&need),
+                    }
+                }
             })
         })?;
         Ok(print_book(&info, &figures, &options.out, &mut io::stdout().lock())?)

@@ -292,6 +292,10 @@ impl Meter {
         self.0.set_position(done);
     }
 
+    pub(super) fn note(&self, message: &str) {
+        self.0.suspend(|| term::note(message));
+    }
+
     pub(super) fn warn(&self, message: &str) {
         self.0.suspend(|| term::warn(message));
     }

@@ -103,8 +103,12 @@ fn the_book_is_the_same_spilled_split_or_in_passes() {
         dir.fails(&["book", "games.pgn", "--memory", "1M", "--temp-limit", "1M"], 1)
             .contains("--temp-limit is too small")
     );
-    assert!(dir.fails(&["book", "-", "--temp-limit", "1G"], 1).contains("read again"));
-    assert_same(&tables(&dir, "out"), &expected.0, "after failures");
+    assert_same(&tables(&dir, "out"), &expected.0, "after a failure");
+    // The passes replay a copy, so a pipe will do.
+    let piped =
+        dir.run_with(&["book", "-", "--by=speed,year", "--memory=1M", "--temp-limit=3M"], &dir.read("games.pgn"));
+    assert!(piped.stderr.contains("of temporary disk"), "{}", piped.stderr);
+    assert_same(&tables(&dir, "out").placeless(), &expected.0.placeless(), "from a pipe");
 }
 
 #[test]
@@ -132,7 +136,7 @@ fn a_damaged_or_newer_book_is_an_error_and_never_a_wrong_count() {
     }
     let mut reader = arrow_ipc::reader::FileReader::try_new(std::io::Cursor::new(sound), None).unwrap();
     let mut metadata = reader.schema().metadata().clone();
-    metadata.insert("chessland.format".to_owned(), "2".to_owned());
+    metadata.insert("chessland.format".to_owned(), "99".to_owned());
     let mut writer =
         arrow_ipc::writer::FileWriter::try_new(Vec::new(), &reader.schema().as_ref().clone().with_metadata(metadata))
             .unwrap();

@@ -10,6 +10,8 @@ mod downloads;
 mod fates;
 mod filters;
 mod fixtures;
+mod growth;
+mod kept;
 mod outputs;
 mod packed;
 mod playing;

@@ -6,6 +6,7 @@ mod heatmap;
 pub(super) mod paint;
 mod polyglot;
 mod query;
+mod reached;
 mod report;
 mod serve;
 mod slices;

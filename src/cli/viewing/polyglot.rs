@@ -1,18 +1,22 @@
 //! `chessland polyglot`.
 
-use std::path::PathBuf;
+use std::{
+    io::{self, BufWriter, Write},
+    path::PathBuf,
+};
 
-use anyhow::bail;
+use anyhow::{Context, bail};
 use shakmaty::Color;
 
 use super::book_args::BookArgs;
 use crate::{
     book::{
         Book,
-        explore::{PolyglotRules, Weight},
+        explore::{PolyglotCounts, PolyglotRules, Weight},
     },
     cli::{output, term},
     draw::count_of,
+    table::{Outputs, TableError, create_file},
 };
 
 const EXAMPLES: &str = "\
@@ -58,12 +62,24 @@ impl Args {
         let book = Book::open(&args.from)?;
         output::spare(&output, [book.path()])?;
         let rules = PolyglotRules { min_games, min_share, min_score, max_ply, color, weight };
-        let entries = args.explorer(&book)?.polyglot(&rules)?;
-        if entries.is_empty() {
+        let explorer = args.explorer(&book)?;
+        let (file, staged): (Box<dyn Write>, _) = match output::is_stdout(&output) {
+            true => (Box::new(io::stdout().lock()), None),
+            false => create_file(&output).map(|(file, staged)| (Box::new(file) as _, staged))?,
+        };
+        let mut file = BufWriter::with_capacity(1 << 18, file);
+        let written = explorer.polyglot(&rules, |bytes| file.write_all(bytes).map_err(TableError::io(&output)));
+        let PolyglotCounts { moves, positions } = match written {
+            // A closed pipe is known by the system's own error.
+            Err(TableError::Io { cause, .. }) if cause.kind() == io::ErrorKind::BrokenPipe => return Err(cause.into()),
+            written => written?,
+        };
+        if moves == 0 {
             bail!("no move of the book passes these limits");
         }
-        output::deliver(&output, entries.as_flattened())?;
-        let (moves, positions) = (entries.len() as u64, entries.chunk_by(|a, b| a[..8] == b[..8]).count() as u64);
+        file.flush().with_context(|| output.display().to_string())?;
+        drop(file);
+        staged.map_or(Ok(()), Outputs::commit)?;
         let counts = format!("{} in {}", count_of(moves, "move"), count_of(positions, "position"));
         term::note(&format!("wrote {}: {counts}", output.display()));
         Ok(())

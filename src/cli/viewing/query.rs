@@ -5,19 +5,20 @@ use std::{
     path::Path,
 };
 
-use anyhow::anyhow;
+use anyhow::{anyhow, bail};
 use rayon::prelude::*;
 use serde::Serialize;
-use shakmaty::{Chess, File, Position, Rank, Square, san::SanPlus, uci::UciMove};
+use shakmaty::{Chess, Color, File, Position, Rank, Square, san::SanPlus, uci::UciMove};
 
 use super::{
     book_args::{BookArgs, Format, pointer, result_cells},
     departures,
     paint::{self, Paint, columns},
+    reached,
 };
 use crate::{
     book::{
-        Book,
+        Book, Order,
         explore::{Described, Explorer, Opening, Results},
     },
     cli::{Misuse, term},
@@ -39,7 +40,12 @@ Examples:
   chessland query '8/8/8/4k3/8/8/4P3/4K3 w - -'        a FEN or EPD, which moves may follow
   chessland query 1.d4 --speed blitz --rating 2000,2200
   chessland query - --format json < positions.epd      a position on each line
-  chessland query my-games.pgn                         where each game left the book";
+  chessland query my-games.pgn                         where each game left the book
+  chessland query --key 823c9b50fd114196               a key from SQL or from `top`
+
+In a book made with --keep-games:
+  chessland query e4 c5 --games 5 --sort date          the latest games that reached the position
+  chessland query d4 --player Tal --color black        one player's moves and results";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -49,7 +55,22 @@ pub(in crate::cli) struct Args {
     words: Vec<String>,
     /// JSON has a line for each position or game
     #[arg(long, value_enum, default_value = "table")]
-    format: Format,
+    format: Output,
+    /// List the first N games that reached the position [default: 10]
+    #[arg(long, value_name = "N", num_args = 0..=1, default_missing_value = "10")]
+    games: Option<usize>,
+    /// Which games come first
+    #[arg(long, value_enum, default_value = "rating", requires = "games")]
+    sort: Order,
+    /// Only the games of the player with this whole name, in any letter case
+    #[arg(long, value_name = "NAME")]
+    player: Option<String>,
+    /// The side that --player has: white or black
+    #[arg(long, alias = "colour", requires = "player", value_parser = parse_color)]
+    color: Option<Color>,
+    /// The position with this key
+    #[arg(long, value_name = "HEX", conflicts_with = "words", value_parser = parse_key)]
+    key: Option<u64>,
     /// Look up example games and opening names for JSON or CSV from standard input too, which is slower
     #[arg(long)]
     examples: bool,
@@ -57,11 +78,35 @@ pub(in crate::cli) struct Args {
     book: BookArgs,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Output {
+    Table,
+    Json,
+    Csv,
+    /// With --games
+    Pgn,
+}
+
+fn parse_color(text: &str) -> Result<Color, &'static str> {
+    text.to_lowercase().parse().map_err(|_| "choose white or black")
+}
+
+/// SQL shows a key as a decimal number, and nearly every such is longer than a hexadecimal one can be.
+fn parse_key(text: &str) -> Result<u64, &'static str> {
+    let text = text.trim();
+    let key = match text.strip_prefix("0x").or(text.strip_prefix("0X")) {
+        None if text.len() > 16 => text.parse(),
+        digits => u64::from_str_radix(digits.unwrap_or(text), 16),
+    };
+    key.map_err(|_| "a key is 16 hexadecimal digits, or a decimal number of more")
+}
+
 /// What is printed of one position. Its fields are those of the JSON.
 #[derive(Serialize)]
 struct Report {
     key: String,
-    fen: String,
+    /// Like a move's `san`, unknown if only the key is.
+    fen: Option<String>,
     in_book: bool,
     #[serde(flatten)]
     total: Results,
@@ -72,7 +117,7 @@ struct Report {
 #[derive(Serialize)]
 struct MoveReport {
     uci: String,
-    san: String,
+    san: Option<String>,
     #[serde(flatten)]
     results: Results,
     mean_rating: Option<u64>,
@@ -82,24 +127,61 @@ struct MoveReport {
 impl Args {
     pub(super) fn run(self) -> anyhow::Result<()> {
         let book = Book::open(&self.book.from)?;
-        let explorer = self.book.explorer(&book)?;
+        let mut explorer = self.book.explorer(&book)?;
+        let player = self.player.as_ref().map(|name| book.player(name, self.color)).transpose()?;
+        if let (Some(player), Some(name)) = (&player, &self.player) {
+            if player.games(None) == 0 {
+                let side = self.color.map(|color| format!(" as {color}")).unwrap_or_default();
+                bail!("the book has no game of {name:?}{side}: give the whole name, as the games write it");
+            }
+            explorer = explorer.of_player(player);
+        }
+        let format = match self.format {
+            Output::Table => Format::Table,
+            Output::Json => Format::Json,
+            Output::Csv => Format::Csv,
+            Output::Pgn if self.games.is_some() => Format::Table,
+            Output::Pgn => return Err(Misuse("--format pgn is for --games".to_owned()).into()),
+        };
         let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
-        let with_examples = self.examples || self.format == Format::Table;
-        let printer = Printer { explorer: &explorer, format: self.format, paint: Paint::detect(), with_examples };
+        let with_examples = self.examples || format == Format::Table;
+        let printer = Printer { explorer: &explorer, format, paint: Paint::detect(), with_examples };
         match &self.words[..] {
+            _ if self.games.is_some() => self.print_games(&explorer, format, &mut out)?,
+            _ if let Some(key) = self.key => Printer { with_examples: true, ..printer }.print_key(key, &mut out)?,
             [dash] if dash == "-" => _ = printer.print_all(&mut out)?,
             // With nothing piped in, as under cron, the question is still about the start.
             [] if !io::stdin().is_terminal() && printer.print_all(&mut out)? => {}
             [first, ..] if [".epd", ".fen"].iter().any(|kind| first.to_ascii_lowercase().ends_with(kind)) => {
                 return Err(Misuse(format!("give a file of positions as standard input: `query - < {first}`")).into());
             }
-            [first, ..] if names_a_file(first) => return departures::run(&explorer, &self.words, self.format),
+            [first, ..] if names_a_file(first) => return departures::run(&explorer, &self.words, format),
             words => {
                 let line = Line::parse(&words.join(" ")).map_err(Misuse)?;
                 Printer { with_examples: true, ..printer }.print(&line, true, &mut out)?;
             }
         }
         Ok(out.flush()?)
+    }
+
+    fn print_games(&self, explorer: &Explorer<'_>, format: Format, out: &mut impl Write) -> anyhow::Result<()> {
+        if self.words.first().is_some_and(|first| first == "-" || names_a_file(first)) {
+            return Err(Misuse("--games takes one position, and not a file".to_owned()).into());
+        }
+        let (key, line) = match self.key {
+            Some(key) => (key, explorer.book.line_to(key)?),
+            None => Line::parse(&self.words.join(" ")).map(|line| (key_of(&line.end()), Some(line))).map_err(Misuse)?,
+        };
+        let games = explorer.games(key, self.sort, self.games.unwrap_or(0))?;
+        if let Some(plies) = explorer.book.info.max_ply.filter(|_| !explorer.has_player()) {
+            term::note(&format!(
+                "the book was made with --max-ply {plies}, so games that came here later are left out"
+            ));
+        }
+        match self.format {
+            Output::Pgn => reached::print_pgn(&games, self.sort, out),
+            _ => reached::print(&games, (key, line.map(|line| line.end()).as_ref()), self.sort, format, out),
+        }
     }
 }
 
@@ -172,25 +254,46 @@ impl Printer<'_> {
             Described { answer: self.explorer.answer(&position)?, position, examples: Vec::new(), opening: None }
         };
         let position = described.position.clone();
-        let report = Report::new(described);
+        self.print_report(&Report::new(described), Some((line, &position)), is_first, out)
+    }
+
+    /// Only a book that keeps its games can tell which position has a key.
+    fn print_key(&self, key: u64, out: &mut impl Write) -> anyhow::Result<()> {
+        match self.explorer.book.line_to(key)? {
+            Some(line) => self.print(&line, true, out),
+            None => self.print_report(&Report::of_key(self.explorer, key)?, None, true, out),
+        }
+    }
+
+    fn print_report(
+        &self,
+        report: &Report,
+        shown: Option<(&Line, &Chess)>,
+        is_first: bool,
+        out: &mut impl Write,
+    ) -> anyhow::Result<()> {
         match self.format {
-            Format::Json => write_json_line(out, &report)?,
-            Format::Csv => out.write_all(&csv(&report, is_first)?)?,
+            Format::Json => write_json_line(out, report)?,
+            Format::Csv => out.write_all(&csv(report, is_first)?)?,
             Format::Table => {
                 let gap = if is_first { "" } else { "\n" };
-                writeln!(out, "{gap}{}", self.table(&report, line, &position).join("\n"))?;
+                writeln!(out, "{gap}{}", self.table(report, shown).join("\n"))?;
             }
         }
         Ok(())
     }
 
-    fn table(&self, report: &Report, line: &Line, position: &Chess) -> Vec<String> {
+    fn table(&self, report: &Report, shown: Option<(&Line, &Chess)>) -> Vec<String> {
         let (paint, games) = (self.paint, report.total.games());
-        let mut lines = board(position, paint);
-        lines.push(String::new());
+        let mut lines = shown.map(|(_, position)| board(position, paint)).unwrap_or_default();
+        lines.extend(shown.map(|_| String::new()));
         lines.extend(report.opening.iter().map(|opening| paint.bold(&term::plain(&opening.title()))));
-        lines.extend((!line.moves.is_empty()).then(|| line.movetext()));
-        lines.extend([paint.dim(&format!("{}  (key {})", report.fen, report.key)), String::new()]);
+        lines.extend(shown.filter(|(line, _)| !line.moves.is_empty()).map(|(line, _)| line.movetext()));
+        let name = match &report.fen {
+            Some(fen) => format!("{fen}  (key {})", report.key),
+            None => format!("key {}", report.key),
+        };
+        lines.extend([paint.dim(&name), String::new()]);
         if games == 0 {
             lines.push(self.absence(report));
             return lines;
@@ -204,14 +307,24 @@ impl Printer<'_> {
         for next in &report.moves {
             let rating = next.mean_rating.map(|rating| rating.to_string()).unwrap_or_default();
             rows.push(
-                [row(&next.san, next.results), vec![rating, next.example.iter().map(paint::game).collect()]].concat(),
+                [
+                    row(next.san.as_ref().unwrap_or(&next.uci), next.results),
+                    vec![rating, next.example.iter().map(paint::game).collect()],
+                ]
+                .concat(),
             );
         }
         let ended = report.ended();
-        rows.extend(
-            (ended.games() > 0)
-                .then(|| row(if self.explorer.book.info.max_ply.is_some() { "(stop)" } else { "(end)" }, ended)),
-        );
+        rows.extend((ended.games() > 0).then(|| {
+            row(
+                if self.explorer.book.info.max_ply.is_some() && !self.explorer.has_player() {
+                    "(stop)"
+                } else {
+                    "(end)"
+                },
+                ended,
+            )
+        }));
         rows.push(row("all", report.total));
         lines.push(paint.bold(&format!("{} reached this position", count_of(games, "game"))));
         lines.extend(columns(&rows, "<>><>><"));
@@ -222,6 +335,7 @@ impl Printer<'_> {
         let depth = self.explorer.book.info.max_ply.map(|plies| format!(" within {plies} plies")).unwrap_or_default();
         match self.explorer.book.info.min_games {
             _ if report.in_book => "No game of these slices reached this position.".to_owned(),
+            _ if self.explorer.has_player() => "No game of this player reached this position.".to_owned(),
             _ if self.explorer.book.info.lower_bounds => {
                 "Not in the book. It was merged from pruned ones, so games may still have reached this position."
                     .to_owned()
@@ -237,13 +351,28 @@ impl Report {
         let mut examples = examples.into_iter();
         let moves = answer.moves.iter().map(|next| MoveReport {
             uci: UciMove::from_standard(next.played).to_string(),
-            san: SanPlus::from_move(position.clone(), next.played).to_string(),
+            san: Some(SanPlus::from_move(position.clone(), next.played).to_string()),
             results: next.results,
             mean_rating: next.mean_rating,
             example: examples.next().flatten().map(pointer),
         });
-        let (key, fen) = (format!("{:016x}", key_of(&position)), fen_of(&position));
+        let (key, fen) = (format!("{:016x}", key_of(&position)), Some(fen_of(&position)));
         Self { key, fen, in_book: answer.in_book, total: answer.total, opening, moves: moves.collect() }
+    }
+
+    fn of_key(explorer: &Explorer<'_>, key: u64) -> anyhow::Result<Self> {
+        let (mut total, mut moves) = (Results::default(), Vec::new());
+        for row in explorer.moves_of_key(key)? {
+            let (results, mean_rating) = (row.tally.into(), row.tally.mean_rating());
+            total += results;
+            if let Some(uci) = row.code.uci() {
+                let example = explorer.example(row.example)?.map(pointer);
+                moves.push(MoveReport { uci: uci.to_string(), san: None, results, mean_rating, example });
+            }
+        }
+        moves.sort_by(|a, b| (b.results.games(), &a.uci).cmp(&(a.results.games(), &b.uci)));
+        let in_book = total.games() > 0 || (!explorer.has_player() && !explorer.book.lookup(key)?.is_empty());
+        Ok(Self { key: format!("{key:016x}"), fen: None, in_book, total, opening: None, moves })
     }
 
     /// The games that made no move from the position.
@@ -265,7 +394,7 @@ fn csv(report: &Report, with_header: bool) -> anyhow::Result<Vec<u8>> {
     for next in &report.moves {
         row(
             &next.uci,
-            &next.san,
+            next.san.as_deref().unwrap_or(""),
             next.results,
             next.mean_rating,
             next.example.as_ref().map_or("", |game| &game.label),

@@ -14,6 +14,7 @@ mod lanes_x86;
 mod line;
 mod piece;
 mod ply;
+mod retrace;
 mod rows;
 mod tracker;
 
@@ -26,4 +27,5 @@ pub use line::{Line, fen_of};
 pub use piece::{Fate, PieceId};
 pub use ply::MoveCode;
 pub use ply::Ply;
+pub use retrace::retrace;
 pub use tracker::Tracker;

@@ -1,108 +1,56 @@
-//! The `book` job: a scan that scatters and a count, once or for each range of keys.
+//! The `book` job: one scan of the inputs, and a count for each range of keys.
+//!
+//! The scan copies the games, and records as many buckets as fit in the memory and a little disk. For the other buckets
+//! the copy is replayed. So a checkpoint is only the copy's length, and an appended book is counted from the old copy
+//! and the new.
 
 use std::{
-    fs::{self, File},
-    io,
+    fs,
     ops::Range,
     path::{Path, PathBuf},
-    sync::{
-        Condvar, Mutex, PoisonError,
-        atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
-    },
+    sync::{Arc, Mutex, Once, PoisonError, atomic::Ordering::Relaxed},
 };
 
+use arrow_schema::{Schema, SchemaRef};
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
 
 use super::{
-    BookInfo, Figures, Row,
-    buckets::{Arena, Bucket, RECORD, Spill},
+    BookInfo, BookOptions, Figures,
+    append::{self, Earlier},
     collector::{BookCollector, Shared},
-    count::Counter,
-    disk, examples,
-    record::DEEP,
+    copy::{self, Plays, column},
+    counting::{BUCKETS, Counting, DEEP, RECORD, Recorder, SliceNumbers, Spill, on_threads},
+    disk::{self, disk_error},
+    examples::Entries,
+    legacy::Legacy,
+    log::{self, Log},
+    store::Block,
     write::BookWriter,
 };
 use crate::{
-    scan::{Checkpoints, InOrder, Progress, Resume, Scan, ScanError, Slice, Slicer, Summary},
-    table::{Format, Outputs, Run, Scratch, TableError},
+    scan::{Checkpoints, Cursor, InOrder, Progress, Scan, ScanError, Summary},
+    table::{Format, Outputs, Run, TableError},
 };
 
-pub(super) const BUCKET_BITS: u32 = 10;
-const BUCKETS: usize = 1 << BUCKET_BITS;
-/// About what a game's details add to the spill for each of its plies, and a record's own size.
-const SPILL_PER_PLY: u64 = RECORD as u64 + 2;
-
-#[derive(Clone, Debug)]
-pub struct BookOptions {
-    pub out: PathBuf,
-    pub slicer: Slicer,
-    pub min_games: u64,
-    pub max_ply: Option<u32>,
-    pub memory: u64,
-    pub temp_dir: Option<PathBuf>,
-    pub temp_limit: Option<u64>,
-    pub parquet: bool,
-    pub resume: Resume,
-}
+const LOG: &str = "copy";
 
 /// What a build says of itself as it goes.
 pub enum Event {
+    /// Early in a build that will not fit in memory: about how much temporary disk it will take in `folder`.
+    DiskNeeded { folder: PathBuf, needed: u64, free: Option<u64> },
     /// Buckets done, of all.
     Counting(u64, u64),
-    /// The spill will take about `needed` bytes, and the folder's disk has only `free`.
-    DiskTooSmall { folder: PathBuf, needed: u64, free: u64 },
 }
 
-/// What a checkpoint holds besides the files that it gives the lengths of.
+/// What a checkpoint holds.
 #[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
 struct Saved {
-    spilled: Vec<u64>,
-    notes: u64,
-    slices: Vec<Slice>,
-    lengths: Vec<u64>,
-}
-
-pub(super) fn disk_error(folder: &Path, error: io::Error) -> ScanError {
-    let error = match error.kind() {
-        io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded | io::ErrorKind::FileTooLarge => {
-            io::Error::other(format!(
-                "the disk is full ({error}): free some space, or use --temp-dir, --temp-limit, --max-ply or --min-games"
-            ))
-        }
-        _ => error,
-    };
-    TableError::io(folder)(error).into()
-}
-
-impl BookOptions {
-    fn settings(&self) -> Vec<String> {
-        let by = Some(self.slicer.names().join(",")).filter(|by| !by.is_empty()).map(|by| format!("--by {by}"));
-        let temp_dir = self.temp_dir.as_ref().map(|folder| format!("--temp-dir {}", folder.display()));
-        [by, self.max_ply.map(|ply| format!("--max-ply {ply}")), temp_dir].into_iter().flatten().collect()
-    }
-
-    /// A folder for the spill apart from the output's, if the user chose one or the output's is in memory.
-    fn spill_folder(&self) -> Result<Option<Scratch>, ScanError> {
-        let fallback = Path::new("/var/tmp");
-        let parent = match &self.temp_dir {
-            Some(folder) => folder,
-            None if disk::is_in_memory(&self.out) && fallback.is_dir() && !disk::is_in_memory(fallback) => fallback,
-            None => return Ok(None),
-        };
-        fs::create_dir_all(parent).map_err(TableError::io(parent))?;
-        if disk::is_in_memory(parent) {
-            return Err(TableError::invalid(
-                parent,
-                "this folder is in memory, so spilling to it would gain nothing: give --temp-dir a folder on a disk",
-            )
-            .into());
-        }
-        // A later run for the same output finds it again.
-        let out = fs::canonicalize(&self.out).map_err(TableError::io(&self.out))?;
-        let path = parent.join(format!(".chessland-spill-{:016x}", xxh3_64(out.as_os_str().as_encoded_bytes())));
-        Ok(Some(Scratch::claim(&path).map_err(TableError::io(&path))?))
-    }
+    /// The log's length, and how many positions its games have.
+    copied: u64,
+    positions: u64,
+    #[serde(flatten)]
+    legacy: Legacy,
 }
 
 /// Builds a book and puts it in place.
@@ -111,221 +59,272 @@ pub fn build(
     options: &BookOptions,
     tell: &(dyn Fn(Event) + Sync),
 ) -> Result<((BookInfo, Figures), Summary), ScanError> {
-    if options.temp_limit.is_some() && !scan.can_be_repeated()? {
-        return Err(ScanError::other("--temp-limit needs inputs that can be read again, not a pipe"));
+    if let Some(flag) = append::obstacle(scan).filter(|_| options.appendable) {
+        return Err(ScanError::misuse(format!("a book that is built with {flag} cannot be appendable")));
     }
-    let resume = Resume { every: options.resume.every.filter(|_| options.temp_limit.is_none()), ..options.resume };
+    let (earlier, scan) = match options.append {
+        true => Earlier::open(scan, options).map(|(earlier, scan)| (Some(earlier), scan))?,
+        false => (None, scan.clone()),
+    };
+    let earlier_id = earlier.as_ref().map(|earlier| earlier.book.run().id.clone());
+    let mut settings = options.settings();
+    settings.extend(earlier_id.iter().map(|id| format!("--append to the book of run {id}")));
     let (mut checkpoints, found) =
-        Checkpoints::open::<Saved>(scan, &options.out, "book", Format::BookCheckpoint, options.settings(), resume)?;
+        Checkpoints::open::<Saved>(&scan, &options.out, "book", Format::BookCheckpoint, settings, options.resume)?;
+    // Only now is the folder this run's alone.
+    if earlier_id.is_some() && earlier_id.as_ref() != Some(&super::Book::open(&options.out)?.run().id) {
+        return Err(TableError::invalid(&options.out, "another chessland has just changed this book: try again").into());
+    }
     let outputs = Outputs::new(&options.out)?;
-    checkpoints.adopt(options.spill_folder()?)?;
+    checkpoints.adopt(disk::spill_folder(options)?)?;
     let folder = checkpoints.data_folder().to_owned();
     let is_on_disk = !disk::is_in_memory(&folder);
     if !is_on_disk {
         checkpoints.switch_off();
     }
-    let failed = |error| disk_error(&folder, error);
-    let new_spill = |active| {
-        Spill::new(is_on_disk.then(|| folder.clone()), BUCKETS, active, options.temp_limit.unwrap_or(u64::MAX))
-    };
-
-    let (spill, notes_path) = (new_spill(0..BUCKETS), folder.join("games"));
+    let is_fresh = found.is_none() && earlier.is_none();
     let (cursor, saved) = found.unwrap_or_default();
-    let notes = File::options().create(true).append(true).open(&notes_path).map_err(failed)?;
-    if !saved.spilled.is_empty() {
-        spill.restore(saved.spilled).map_err(failed)?;
-    }
-    if notes.metadata().map_err(failed)?.len() < saved.notes {
-        return Err(TableError::invalid(
-            &folder,
-            "the checkpoint's files are cut short: leave out --resume to start again",
-        )
-        .into());
-    }
-    notes.set_len(saved.notes).map_err(failed)?;
+    let schema = Arc::new(Schema::new(copy::fields(options.keep_games)));
+    let mut job = Job { scan: &scan, options, tell, earlier, folder, is_on_disk, schema, saved };
 
-    let slices = Mutex::new(saved.slices);
-    let known_slices = || slices.lock().unwrap_or_else(PoisonError::into_inner).clone();
-    let max_ply = options.max_ply.map_or(usize::MAX, |ply| ply as usize);
-    let shared = Shared {
-        slicer: &options.slicer,
-        max_ply,
-        spill: &spill,
-        slices: &slices,
-        games: Some(InOrder::new(notes)),
-        folder: &folder,
-    };
-    let mut collectors = collectors_for(&shared, scan, options).map_err(failed)?;
-    collectors[0].lengths.iter_mut().zip(saved.lengths).for_each(|(games, earlier)| *games = earlier);
-    let estimated = AtomicBool::new(options.temp_limit.is_some());
-    let watch = |progress: Progress| {
-        if let Some(warning) = estimate(progress, options, &folder, &estimated) {
-            tell(warning);
-        }
-    };
-    let lengths = |collectors: &[BookCollector]| -> Vec<u64> {
-        (0..=DEEP).map(|plies| collectors.iter().map(|collector| collector.lengths[plies]).sum()).collect()
-    };
-    let summary = checkpoints.scan(scan, cursor, &mut collectors, &watch, |collectors| {
-        collectors
-            .iter_mut()
-            .try_for_each(|collector| spill.take(&mut collector.arena))
-            .and_then(|()| spill.sync())
-            .map_err(failed)?;
-        let notes = shared
-            .games
-            .as_ref()
-            .map_or(Ok(0), |games| games.with(|file| file.sync_data().and_then(|()| Ok(file.metadata()?.len()))));
-        Ok(Saved {
-            spilled: spill.lengths(),
-            notes: notes.map_err(failed)?,
-            slices: known_slices(),
-            lengths: lengths(collectors),
-        })
-    })?;
-
-    let run = Run { inputs: summary.inputs.clone(), ..scan.new_run(&options.slicer)? };
-    let info = BookInfo {
-        min_games: options.min_games,
-        max_ply: options.max_ply,
-        lower_bounds: false,
-        games: summary.games.clone(),
-    };
-    let (all_slices, lengths) = (known_slices(), lengths(&collectors));
-    let values = (0..run.by.len())
-        .map(|index| all_slices.iter().map(|&slice| options.slicer.value(slice, index)).collect())
-        .collect();
-    let writer = BookWriter::new(outputs, run, info.clone(), options.slicer.clone(), values, options.parquet)?;
-    let mut counting = Counting {
-        options,
-        threads: scan.threads,
-        slices: &all_slices,
-        writer,
-        figures: Figures::default(),
-        left_book: vec![0; DEEP + 1],
-        tell,
-    };
-    let mut done = counting.pass(collectors, &spill, checkpoints.has_saved()).map_err(failed)?;
-    while done.end < BUCKETS {
-        let spill = new_spill(done.end..BUCKETS.min(done.end + 2 * done.len()));
-        let shared = Shared { spill: &spill, games: None, ..shared };
-        let mut collectors = collectors_for(&shared, scan, options).map_err(failed)?;
-        let again = scan.consume(&mut collectors)?;
-        if (&again.games, &again.inputs, &known_slices()) != (&summary.games, &summary.inputs, &all_slices) {
-            return Err(ScanError::other("the inputs changed between two passes"));
-        }
-        done = counting.pass(collectors, &spill, false).map_err(failed)?;
-    }
-
-    let Counting { writer, mut figures, left_book, .. } = counting;
-    let reached = (0..DEEP).take(max_ply.saturating_add(1)).map(|ply| lengths[ply..].iter().sum::<u64>());
-    figures.depth =
-        reached.take_while(|&games| games > 0).zip(left_book).map(|(games, left)| (games, games - left)).collect();
-    writer.finish(&figures, |each| {
-        File::open(&notes_path).and_then(|file| examples::read_notes(file, each)).map_err(TableError::io(&options.out))
-    })?;
+    let slices = SliceNumbers(Mutex::new(job.saved.legacy.slices.clone()));
+    // Games from before this scan are only in the copy, so then every bucket waits for a replay.
+    let spill = job.new_spill(if is_fresh { 0..BUCKETS } else { 0..0 })?;
+    let recorders = (0..scan.threads).map(|_| Recorder::new(&slices, options.record_memory() / scan.threads as u64));
+    let mut recorders = recorders.collect::<Result<Vec<_>, _>>().map_err(|error| job.failed(error))?;
+    let summary = job.read(&mut checkpoints, cursor, &mut recorders, &spill)?;
+    let (run, info) = job.describe(&summary)?;
+    let figures = job.count(recorders, spill, &slices, outputs, run, &info)?;
     checkpoints.finish();
     Ok(((info, figures), summary))
 }
 
-/// Three quarters of the memory are for the records. The rest is for counting them, if they are never spilled.
-fn collectors_for<'a>(
-    shared: &'a Shared<'a>,
-    scan: &Scan,
-    options: &BookOptions,
-) -> io::Result<Vec<BookCollector<'a>>> {
-    (0..scan.threads).map(|_| BookCollector::new(shared, options.memory / 4 * 3 / scan.threads as u64)).collect()
-}
-
-/// Once, early in the scan: scales the plies so far to the whole input, and compares that with the free space.
-fn estimate(progress: Progress, options: &BookOptions, folder: &Path, done: &AtomicBool) -> Option<Event> {
-    let total = progress.total_bytes.filter(|_| progress.games >= 10_000 && progress.bytes > 0)?;
-    if done.swap(true, Relaxed) {
-        return None;
-    }
-    let plies = progress.plies.min(options.max_ply.map_or(u64::MAX, |ply| progress.games * u64::from(ply)));
-    let needed = (((plies + progress.games) * SPILL_PER_PLY) as f64 * total.saturating_sub(progress.bytes) as f64
-        / progress.bytes as f64) as u64;
-    let free = disk::free_bytes(folder)?;
-    (needed > options.memory && needed > free).then(|| Event::DiskTooSmall {
-        folder: folder.parent().unwrap_or(folder).to_owned(),
-        needed,
-        free,
-    })
-}
-
-struct Counting<'a> {
+struct Job<'a> {
+    scan: &'a Scan,
     options: &'a BookOptions,
-    threads: usize,
-    slices: &'a [Slice],
-    writer: BookWriter,
-    figures: Figures,
-    left_book: Vec<u64>,
     tell: &'a (dyn Fn(Event) + Sync),
+    earlier: Option<Earlier>,
+    /// For the temporary files.
+    folder: PathBuf,
+    is_on_disk: bool,
+    /// The copy's.
+    schema: SchemaRef,
+    saved: Saved,
 }
 
-impl Counting<'_> {
-    /// Counts a pass's buckets on all threads, and writes their rows in order. Returns which buckets those were.
-    fn pass(
+impl Job<'_> {
+    fn failed(&self, error: std::io::Error) -> ScanError {
+        disk_error(&self.folder, error)
+    }
+
+    fn earlier_info(&self) -> BookInfo {
+        self.earlier.as_ref().map(|earlier| earlier.book.info.clone()).unwrap_or_default()
+    }
+
+    fn new_spill(&self, active: Range<usize>) -> Result<Spill, ScanError> {
+        let folder = self.folder.join("spill");
+        // A killed run may have left files here.
+        let _ = fs::remove_dir_all(&folder);
+        fs::create_dir(&folder).map_err(|error| self.failed(error))?;
+        Ok(Spill::new(self.is_on_disk.then_some(folder), BUCKETS, active, self.options.temp_limit.unwrap_or(u64::MAX)))
+    }
+
+    /// Scans the inputs into the log, and records the buckets that `spill` has room for.
+    fn read(
         &mut self,
-        collectors: Vec<BookCollector<'_>>,
+        checkpoints: &mut Checkpoints,
+        cursor: Cursor,
+        recorders: &mut Vec<Recorder<'_>>,
         spill: &Spill,
-        keeps_files: bool,
-    ) -> io::Result<Range<usize>> {
-        let arenas: Vec<Arena> = collectors.into_iter().map(|collector| collector.arena).collect();
-        let (active, memory) = (spill.active(), self.options.memory / 8 / self.threads as u64);
-        // The writer, whose turn it is, and whether a thread has failed.
-        let (desk, turned) = (Mutex::new((&mut self.writer, active.start, false)), Condvar::new());
-        let next = AtomicUsize::new(active.start);
-        let write = |bucket: usize, rows: &[Row], is_last: bool| {
-            let desk = desk.lock().unwrap_or_else(PoisonError::into_inner);
-            let mut desk = turned
-                .wait_while(desk, |(_, turn, failed)| *turn != bucket && !*failed)
-                .unwrap_or_else(PoisonError::into_inner);
-            if !desk.2 {
-                desk.0.add(rows)?;
-                desk.1 += usize::from(is_last);
-                turned.notify_all();
-            }
-            Ok::<_, io::Error>(!desk.2)
+    ) -> Result<Summary, ScanError> {
+        let log = Log::open(&self.folder.join(LOG), self.saved.copied).map_err(|error| self.failed(error))?;
+        let before = self.earlier_info();
+        let shared = Shared {
+            options: self.options,
+            folder: &self.folder,
+            spill,
+            schema: &self.schema,
+            log: InOrder::new(log),
+            games_before: before.games.read,
+            inputs_before: self.earlier.as_ref().map_or(0, |earlier| earlier.book.run().inputs.len() as u64),
+            positions: self.saved.positions.into(),
+            copied: self.saved.copied.into(),
         };
-        let work = |thread: usize| {
-            let folder = spill.folder().map(|folder| folder.join(format!("split-{thread}")));
-            // A killed run may have left files here.
-            let _ = folder.as_ref().map(fs::remove_dir_all);
-            let (mut counter, mut held) =
-                (Counter::new(self.options.min_games, self.slices, memory, folder), Vec::new());
-            let mut count = |index: usize| {
-                counter.count(Bucket { arenas: &arenas, spill, index }, BUCKET_BITS, &mut |rows| {
-                    held.extend_from_slice(rows);
-                    if (size_of_val(&held[..]) as u64) > memory / 2 {
-                        write(index, &held, false)?;
-                        held.clear();
-                    }
-                    Ok(())
-                })?;
-                let goes_on = write(index, &held, true)?;
-                held.clear();
-                (self.tell)(Event::Counting(index as u64 + 1, BUCKETS as u64));
-                if keeps_files { Ok(goes_on) } else { spill.remove(index).map(|()| goes_on) }
-            };
-            let buckets =
-                std::iter::repeat_with(|| next.fetch_add(1, Relaxed)).take_while(|index| active.contains(index));
-            if let Some(Err(error)) = buckets.map(&mut count).find(|outcome| !matches!(outcome, Ok(true))) {
-                desk.lock().unwrap_or_else(PoisonError::into_inner).2 = true;
-                turned.notify_all();
-                return Err(error);
-            }
-            Ok(counter)
+        let state = || Saved {
+            copied: shared.log.with(|log| log.length),
+            positions: shared.positions.load(Relaxed),
+            legacy: self.saved.legacy.clone(),
         };
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads).build().map_err(io::Error::other)?;
-        for counter in pool.broadcast(|thread| work(thread.index())) {
-            let counter = counter?;
-            counter
-                .spectrum()
-                .for_each(|(games, positions)| *self.figures.spectrum.entry(games).or_default() += positions);
-            self.left_book.iter_mut().zip(counter.left_book).for_each(|(sum, more)| *sum += more);
+        let announced = Once::new();
+        let announce = |share_done: f64| {
+            announced.call_once(|| {
+                let scaled = |count: u64| (count as f64 / share_done) as u64;
+                let positions = before.visits + scaled(shared.positions.load(Relaxed));
+                let need = disk::need(self.options, &self.folder, positions, scaled(shared.copied.load(Relaxed)));
+                need.into_iter().for_each(self.tell);
+            })
+        };
+        let watch = |progress: Progress| {
+            // The games that the scan has numbered run a little ahead of those that have been copied.
+            let (copied, numbered) = (shared.positions.load(Relaxed), progress.plies + progress.games);
+            let is_telling = progress.games >= 10_000 && progress.bytes > 0 && copied > 0;
+            if let Some(total) = progress.total_bytes.filter(|_| is_telling) {
+                let lag = if self.options.max_ply.is_some() {
+                    1.0
+                } else {
+                    (copied as f64 / numbered as f64).clamp(0.8, 1.0)
+                };
+                announce(lag * progress.bytes as f64 / total as f64);
+            }
+        };
+        let mut collectors: Vec<_> =
+            recorders.drain(..).map(|recorder| BookCollector::new(&shared, recorder)).collect();
+        let summary = checkpoints.scan(self.scan, cursor, &mut collectors, &watch, |_| {
+            shared.log.with(|log| log.sync()).map_err(|error| self.failed(error))?;
+            Ok(state())
+        })?;
+        // A stream's size, and a small input's, is known only now.
+        announce(1.0);
+        recorders.extend(collectors.into_iter().map(|collector| collector.recorder));
+        self.saved = state();
+        Ok(summary)
+    }
+
+    /// What made the whole book, with any earlier part.
+    fn describe(&self, summary: &Summary) -> Result<(Run, BookInfo), ScanError> {
+        let (mut run, before) = (self.scan.new_run(&self.options.slicer)?, self.earlier_info());
+        if let Some(earlier) = &self.earlier {
+            earlier.refuse_repeats(&summary.inputs)?;
+            run.inputs.clone_from(&earlier.book.run().inputs);
         }
-        Ok(active)
+        run.inputs.extend_from_slice(&summary.inputs);
+        let mut info = BookInfo {
+            min_games: self.options.min_games,
+            max_ply: self.options.max_ply,
+            lower_bounds: false,
+            games: before.games,
+            appendable: self.options.stores_games() && append::obstacle(self.scan).is_none(),
+            keeps_games: self.options.keep_games,
+            visits: before.visits + self.saved.positions,
+            continues: self.earlier.as_ref().map(|earlier| earlier.book.run().id.clone()),
+        };
+        info.games += &summary.games;
+        Ok((run, info))
+    }
+
+    /// The copy of all the book's games, in order.
+    fn blocks(&self) -> Result<impl Iterator<Item = Result<Block, ScanError>> + Send, ScanError> {
+        let earlier = self.earlier.as_ref().map(Earlier::blocks).transpose()?.into_iter().flatten();
+        let folder: &Path = &self.folder;
+        let new = log::blocks(&folder.join(LOG), self.saved.copied).map_err(|error| self.failed(error))?;
+        Ok(earlier.map(|block| Ok(block?)).chain(new.map(|block| block.map_err(|error| disk_error(folder, error)))))
+    }
+
+    /// Records the buckets from `first` on, as many as there is room for, by replaying the copy.
+    fn replay(&self, recorders: &mut [Recorder<'_>], first: usize, positions: u64) -> Result<Spill, ScanError> {
+        let allowance = disk::spill_allowance(positions, self.saved.copied);
+        // More than will fit on the disk, since the spill drops what it must. In memory, blocks are partly empty.
+        let on_disk = allowance.min(self.options.temp_limit.unwrap_or(u64::MAX)) as f64 * 1.3;
+        let room = on_disk.max(self.options.record_memory() as f64 * 0.8);
+        let buckets = (room / (positions.max(1) * RECORD as u64) as f64 * BUCKETS as f64).clamp(1.0, BUCKETS as f64);
+        let spill = self.new_spill(first..BUCKETS.min(first + buckets as usize))?;
+        spill.allow(allowance);
+
+        let blocks = Mutex::new(self.blocks()?);
+        let next = || blocks.lock().unwrap_or_else(PoisonError::into_inner).next();
+        let invalid = |problem: String| TableError::invalid(&self.folder, problem);
+        on_threads(recorders, |recorder| {
+            recorder.begin(&spill);
+            let mut keys = Vec::new();
+            while let Some(block) = next() {
+                self.scan.cancel.check()?;
+                let batch = block?.decode(&self.schema, &Plays::COLUMNS).map_err(invalid)?;
+                let plays = Plays::of(&batch);
+                for row in 0..plays.len() {
+                    plays.keys(row, self.options.plies(), &mut keys).map_err(invalid)?;
+                    let outcome = plays.outcome(row).map_err(invalid)?;
+                    recorder.add(outcome, &keys, plays.moves(row), &spill).map_err(|error| self.failed(error))?;
+                }
+            }
+            Ok::<_, ScanError>(())
+        })?;
+        Ok(spill)
+    }
+
+    /// Counts what the scan recorded and then every other bucket, and writes the book.
+    fn count(
+        &self,
+        mut recorders: Vec<Recorder<'_>>,
+        mut spill: Spill,
+        slices: &SliceNumbers,
+        outputs: Outputs,
+        run: Run,
+        info: &BookInfo,
+    ) -> Result<Figures, ScanError> {
+        let (options, legacy) = (self.options, &self.saved.legacy);
+        if spill.active().is_empty() {
+            spill = self.replay(&mut recorders, 0, info.visits)?;
+        }
+        // Every game has now been recorded once.
+        let mut lengths = vec![0; DEEP + 1];
+        for counted in recorders.iter().map(|recorder| &recorder.lengths).chain([&legacy.lengths]) {
+            lengths.iter_mut().zip(counted).for_each(|(sum, more)| *sum += more);
+        }
+        let slices = slices.all();
+        let values = (0..run.by.len()).map(|index| slices.iter().map(|&it| options.slicer.value(it, index)).collect());
+        let values = values.collect();
+        let mut writer = BookWriter::new(outputs, run, info.clone(), options.slicer.clone(), values, options.parquet)?;
+
+        let legacy = (!legacy.spilled.is_empty()).then(|| Spill::of_format_1(&self.folder, BUCKETS, &legacy.spilled));
+        let legacy = legacy.transpose().map_err(|error| self.failed(error))?;
+        let mut counting = Counting {
+            options,
+            slices: &slices,
+            legacy: legacy.as_ref(),
+            writer: &writer,
+            tell: self.tell,
+            cancel: &self.scan.cancel,
+            figures: Figures::default(),
+            left_book: Vec::new(),
+        };
+        loop {
+            counting.pass(&recorders, &spill).map_err(|error| self.failed(error))?;
+            self.scan.cancel.check()?;
+            match spill.active().end {
+                BUCKETS => break,
+                next => spill = self.replay(&mut recorders, next, info.visits)?,
+            }
+        }
+        drop(recorders);
+        let Counting { mut figures, left_book, .. } = counting;
+        let reached = (0..DEEP).take(options.plies().saturating_add(1)).map(|ply| lengths[ply..].iter().sum::<u64>());
+        let reached = reached.take_while(|&games| games > 0);
+        figures.depth = reached.zip(left_book).map(|(games, left)| (games, games - left)).collect();
+
+        self.write_games(&mut writer)?;
+        writer.finish(&figures)?;
+        Ok(figures)
+    }
+
+    /// Picks the examples from the copy, and stores it if the book is to keep it.
+    fn write_games(&self, writer: &mut BookWriter) -> Result<(), ScanError> {
+        let failed = |error| disk_error(&self.options.out, error);
+        let mut kept = self.options.stores_games().then(|| writer.kept_games(&self.schema)).transpose()?;
+        let mut examples = writer.examples()?;
+        self.saved.legacy.each_note(&self.folder, |entry| examples.offer(entry)).map_err(failed)?;
+        let columns: Vec<usize> = (0..column::SLICE).collect();
+        for block in self.blocks()? {
+            self.scan.cancel.check()?;
+            let block = block?;
+            kept.as_mut().map_or(Ok(()), |kept| kept.add_block(&block)).map_err(failed)?;
+            let batch = block.decode(&self.schema, &columns).map_err(|it| TableError::invalid(&self.folder, it))?;
+            let entries = Entries::of(&batch);
+            for (row, &game) in entries.games().iter().enumerate() {
+                if examples.wants(game) {
+                    examples.offer(&entries.get(row)).map_err(failed)?;
+                }
+            }
+        }
+        kept.map_or(Ok(()), |kept| kept.finish()).and_then(|()| examples.finish()).map_err(failed)
     }
 }

@@ -1,150 +1,122 @@
-//! Turns games into records during a scan.
+//! One thread's part in a book's scan: it copies the games, and records the positions of the first pass.
 
 use std::{
-    fs::File,
-    io::{self, Write},
+    io,
     path::Path,
-    sync::{Mutex, PoisonError},
+    sync::atomic::{AtomicU64, Ordering::Relaxed},
 };
 
-use hashbrown::HashMap;
+use arrow_schema::SchemaRef;
 
 use super::{
-    buckets::{Arena, Spill},
-    build::{BUCKET_BITS, disk_error},
-    examples,
-    record::{DEEP, MAX_GAMES, MAX_SLICES, Record},
+    BookOptions,
+    copy::{CopyColumns, Outcome, column},
+    counting::{MAX_GAMES, Recorder, Spill},
+    disk::{self, disk_error},
+    log::Log,
+    store::{Block, Packing},
 };
 use crate::{
     packed::TagSet,
     pgn::{Tag, Tags},
-    replay::{Chunk, Depth, Game, Keys, MoveCode},
-    scan::{Consumer, InOrder, Needs, ScanError, Slice, Slicer},
+    replay::{Chunk, Depth, Game},
+    scan::{Consumer, InOrder, Needs, ScanError},
+    table::arrow_io,
 };
 
-const VISIT_BITS: u32 = 12;
-
-/// What the threads of one pass share.
+/// What the threads of a scan share.
 pub(super) struct Shared<'a> {
-    pub slicer: &'a Slicer,
-    pub max_ply: usize,
-    pub spill: &'a Spill,
-    /// The slices met so far. A record holds its slice's place here.
-    pub slices: &'a Mutex<Vec<Slice>>,
-    /// Where each game's details go, in the first pass.
-    pub games: Option<InOrder<Vec<u8>, File>>,
+    pub options: &'a BookOptions,
     pub folder: &'a Path,
+    pub spill: &'a Spill,
+    pub schema: &'a SchemaRef,
+    pub log: InOrder<Option<Block>, Log>,
+    /// How many games and inputs the book that is appended to has read.
+    pub games_before: u64,
+    pub inputs_before: u64,
+    /// The positions of the games in the log, each as often as it was reached, and the log's size.
+    pub positions: AtomicU64,
+    pub copied: AtomicU64,
 }
 
-pub(super) struct BookCollector<'a> {
+pub(super) struct BookCollector<'a, 's> {
     shared: &'a Shared<'a>,
-    pub arena: Arena,
-    /// How many games have each number of plies.
-    pub lengths: Vec<u64>,
-    slices: HashMap<Slice, u16>,
-    records: Vec<Record>,
-    /// By some bits of a key: the last visit to a position with those bits, counted over all games.
-    visits: Box<[u32; 1 << VISIT_BITS]>,
-    clock: u32,
+    pub recorder: Recorder<'s>,
+    columns: CopyColumns,
+    keys: Vec<u64>,
 }
 
-impl<'a> BookCollector<'a> {
-    pub fn new(shared: &'a Shared<'a>, memory: u64) -> io::Result<Self> {
-        let (arena, visits) = (Arena::new(memory, 0, BUCKET_BITS)?, Box::new([0; 1 << VISIT_BITS]));
-        Ok(Self {
-            shared,
-            arena,
-            lengths: vec![0; DEEP + 1],
-            slices: HashMap::new(),
-            records: Vec::new(),
-            visits,
-            clock: 1,
-        })
+impl<'a, 's> BookCollector<'a, 's> {
+    pub fn new(shared: &'a Shared<'a>, mut recorder: Recorder<'s>) -> Self {
+        recorder.begin(shared.spill);
+        Self { shared, recorder, columns: CopyColumns::default(), keys: Vec::new() }
     }
 
-    fn slice_number(&mut self, slice: Slice) -> Result<u16, ScanError> {
-        if let Some(&number) = self.slices.get(&slice) {
-            return Ok(number);
+    fn copy(&mut self, games: &[(Game<'_>, Outcome)]) -> io::Result<Option<Block>> {
+        if games.is_empty() {
+            return Ok(None);
         }
-        let mut known = self.shared.slices.lock().unwrap_or_else(PoisonError::into_inner);
-        let number = known.iter().position(|&other| other == slice).unwrap_or(known.len());
-        if number == MAX_SLICES {
-            return Err(ScanError::other(format!(
-                "--by makes more than {MAX_SLICES} slices of this archive: use fewer keys"
-            )));
-        } else if number == known.len() {
-            known.push(slice);
+        let Shared { options, spill, schema, inputs_before, .. } = self.shared;
+        // The last position that counts has the move played from it.
+        let plies = if options.keep_games { usize::MAX } else { options.plies().saturating_add(1) };
+        for (game, outcome) in games {
+            self.columns.entries.add_game(game, outcome.game, inputs_before + game.input_index() as u64);
+            self.columns.add_play(game, outcome.slice, plies);
+            if options.keep_games {
+                self.columns.add_rest(game);
+            }
         }
-        self.slices.insert(slice, number as u16);
-        Ok(number as u16)
-    }
-
-    /// Fills `records` with the game's.
-    #[inline]
-    fn record(&mut self, game: &Game<'_>, base: Record) {
-        let plies = game.plies();
-        let count = plies.len().min(self.shared.max_ply) + 1;
-        if self.clock > u32::MAX / 2 {
-            self.visits.fill(0);
-            self.clock = 1;
-        }
-        self.records.resize(count, base);
-        let (records, start) = (&mut self.records[..count], self.clock);
-        let mut keys = Keys::start();
-        let mut key = keys.current();
-        for index in 0..count {
-            // Only a position whose bits this game has met before can be a repeat.
-            let last = std::mem::replace(&mut self.visits[key as usize % (1 << VISIT_BITS)], start + index as u32);
-            let is_repeat =
-                last >= start && records[..=(last - start) as usize].iter().rev().any(|earlier| { earlier.key } == key);
-            let Some(&ply) = plies.get(index) else {
-                records[index] = base.at(key, index, MoveCode::default(), is_repeat);
-                break;
-            };
-            records[index] = base.at(key, index, ply.code(), is_repeat);
-            key = keys.play(ply);
-        }
-        self.clock += count as u32;
-        self.lengths[plies.len().min(DEEP)] += 1;
-    }
-}
-
-impl Consumer for BookCollector<'_> {
-    fn needs(&self) -> Needs {
-        let details = if self.shared.games.is_some() {
-            TagSet::of(&Tags::IN_LABEL).and(TagSet::of(&[Tag::Eco, Tag::Opening]))
+        // While everything fits in memory, a temporary copy is too small to be worth compressing.
+        let packing = if options.stores_games() {
+            Packing::Compressed
+        } else if spill.is_whole_in_memory() {
+            Packing::Plain
         } else {
-            TagSet::of(&[])
+            Packing::CompressedBut(column::MOVES)
         };
-        let needs = Needs::only(Depth::Plies, &[Tag::WhiteElo, Tag::BlackElo]);
-        Needs { tags: needs.tags.and(details).and(self.shared.slicer.tags()), ..needs }
+        Block::encode(&self.columns.finish(schema).map_err(arrow_io)?, packing).map(Some)
+    }
+
+    fn add(&mut self, games: &[(Game<'_>, Outcome)], turn: u64) -> io::Result<()> {
+        let (shared, plies) = (self.shared, self.shared.options.plies());
+        let block = self.copy(games)?;
+        let bytes = block.as_ref().map_or(0, |block| block.bytes.len() as u64);
+        let positions: u64 = games.iter().map(|(game, _)| game.ply_count().min(plies) as u64 + 1).sum();
+        let positions = shared.positions.fetch_add(positions, Relaxed) + positions;
+        shared.spill.allow(disk::spill_allowance(positions, shared.copied.fetch_add(bytes, Relaxed) + bytes));
+        shared.log.hand_in(turn, block, |log, block| block.map_or(Ok(()), |block| log.add(&block)))?;
+
+        if shared.spill.active().is_empty() {
+            return Ok(());
+        }
+        for (game, outcome) in games {
+            self.keys.clear();
+            self.keys.extend(game.keys().take(plies.saturating_add(1)));
+            self.recorder.add(*outcome, &self.keys, game.plies().iter().map(|ply| ply.code()), shared.spill)?;
+        }
+        Ok(())
+    }
+}
+
+impl Consumer for BookCollector<'_, '_> {
+    fn needs(&self) -> Needs {
+        let needs = Needs::only(Depth::Plies, &[Tag::WhiteElo, Tag::BlackElo, Tag::Eco, Tag::Opening]);
+        if self.shared.options.keep_games {
+            return Needs { depth: needs.depth, ..Needs::EVERYTHING };
+        }
+        Needs { tags: needs.tags.and(TagSet::of(&Tags::IN_LABEL)).and(self.shared.options.slicer.tags()), ..needs }
     }
 
     fn consume(&mut self, chunk: Chunk<'_>, turn: u64) -> Result<(), ScanError> {
-        let games = chunk.games();
-        let (shared, mut details) = (self.shared, Vec::new());
-        let (spill, mut active) = (shared.spill, shared.spill.active());
-        let failed = |error| disk_error(spill.folder().unwrap_or(shared.folder), error);
-        for game in games.filter(Game::is_counted) {
-            let Some(result) = game.result().filter(|_| game.ordinal() < MAX_GAMES) else {
+        let mut games = Vec::new();
+        for game in chunk.games().filter(Game::is_counted) {
+            let number = self.shared.games_before + game.ordinal();
+            let Some(result) = game.result().filter(|_| number < MAX_GAMES) else {
                 return Err(ScanError::other(format!("a book holds at most {MAX_GAMES} games")));
             };
-            let slice = self.slice_number(shared.slicer.slice(&game))?;
-            self.record(&game, Record::of_game(game.ordinal(), slice, game.tags().rating(), result));
-            if active.len() < 1 << BUCKET_BITS {
-                self.records.retain(|record| active.contains(&((record.key >> (64 - BUCKET_BITS)) as usize)));
-            }
-            let mut rest = self.arena.push(&self.records);
-            while !rest.is_empty() {
-                spill.take(&mut self.arena).map_err(failed)?;
-                (rest, active) = (self.arena.push(rest), spill.active());
-            }
-            if shared.games.is_some() {
-                examples::note(&game, &mut details);
-            }
+            let slice = self.shared.options.slicer.slice(&game);
+            games.push((game, Outcome { game: number, slice, rating: game.tags().rating(), result }));
         }
-        let written =
-            shared.games.as_ref().map(|games| games.hand_in(turn, details, |file, details| file.write_all(&details)));
-        written.unwrap_or(Ok(())).map_err(failed)
+        self.add(&games, turn).map_err(|error| disk_error(self.shared.folder, error))
     }
 }

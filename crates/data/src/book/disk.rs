@@ -1,6 +1,61 @@
-//! What kind of disk a folder is on, and how much room it has.
+//! The temporary disk of a build: where it is, how much of it to take, and what to say when it is full.
 
-use std::path::Path;
+use std::{fs, io, path::Path};
+
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::{BookOptions, Event, counting::RECORD};
+use crate::{
+    scan::ScanError,
+    table::{Scratch, TableError},
+};
+
+/// How many bytes of records a pass may spill, beside a copy of `copied` bytes. Together they take about 8.3 bytes for
+/// each position of a game. A little over a quarter of the records makes four passes, and more would not save one.
+pub(super) fn spill_allowance(positions: u64, copied: u64) -> u64 {
+    (positions * 83 / 10).saturating_sub(copied).clamp(positions * 3, positions * 54 / 10)
+}
+
+/// What to tell of a build of this size, unless it fits in memory.
+pub(super) fn need(options: &BookOptions, folder: &Path, positions: u64, copied: u64) -> Option<Event> {
+    let spilled = spill_allowance(positions, copied).min(options.temp_limit.unwrap_or(u64::MAX));
+    (positions * RECORD as u64 > options.record_memory()).then(|| Event::DiskNeeded {
+        folder: folder.parent().unwrap_or(folder).to_owned(),
+        needed: copied + spilled,
+        free: free_bytes(folder),
+    })
+}
+
+pub(super) fn disk_error(folder: &Path, error: io::Error) -> ScanError {
+    let error = match error.kind() {
+        kind @ (io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded | io::ErrorKind::FileTooLarge) => {
+            let advice = "free some space, or use --temp-dir, --temp-limit, --max-ply or --min-games";
+            io::Error::new(kind, format!("the disk is full ({error}): {advice}"))
+        }
+        _ => error,
+    };
+    TableError::io(folder)(error).into()
+}
+
+/// A folder for the temporary files apart from the output's, if the user chose one or the output's is in memory.
+pub(super) fn spill_folder(options: &BookOptions) -> Result<Option<Scratch>, TableError> {
+    let fallback = Path::new("/var/tmp");
+    let parent = match &options.temp_dir {
+        Some(folder) => folder,
+        None if is_in_memory(&options.out) && fallback.is_dir() && !is_in_memory(fallback) => fallback,
+        None => return Ok(None),
+    };
+    fs::create_dir_all(parent).map_err(TableError::io(parent))?;
+    if is_in_memory(parent) {
+        let problem =
+            "this folder is in memory, so spilling to it would gain nothing: give --temp-dir a folder on a disk";
+        return Err(TableError::invalid(parent, problem));
+    }
+    // A later run for the same output finds it again.
+    let out = fs::canonicalize(&options.out).map_err(TableError::io(&options.out))?;
+    let path = parent.join(format!(".chessland-spill-{:016x}", xxh3_64(out.as_os_str().as_encoded_bytes())));
+    Ok(Some(Scratch::claim(&path).map_err(TableError::io(&path))?))
+}
 
 /// Whether files there take up memory, so that spilling would gain nothing.
 #[cfg(target_os = "linux")]
@@ -16,11 +71,11 @@ pub(super) fn is_in_memory(_: &Path) -> bool {
 }
 
 #[cfg(unix)]
-pub(super) fn free_bytes(folder: &Path) -> Option<u64> {
+fn free_bytes(folder: &Path) -> Option<u64> {
     rustix::fs::statvfs(folder).ok().map(|found| found.f_bavail.saturating_mul(found.f_frsize))
 }
 
 #[cfg(not(unix))]
-pub(super) fn free_bytes(_: &Path) -> Option<u64> {
+fn free_bytes(_: &Path) -> Option<u64> {
     None
 }

@@ -1,26 +1,31 @@
 //! What a book holds, and how its rows lie in columns.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet, HashMap},
     ops::AddAssign,
     sync::{Arc, LazyLock},
 };
 
-use arrow_array::{ArrayRef, StringArray};
-use arrow_schema::{DataType, Field, Schema};
+use arrow_array::{
+    ArrayRef, DictionaryArray, Int16Array, Int32Array, Int64Array, RecordBatch, StringArray, UInt64Array,
+};
+use arrow_buffer::{BooleanBuffer, NullBuffer};
+use arrow_schema::{ArrowError, DataType, Field, Schema, SchemaRef};
 use serde::{Deserialize, Serialize};
 use shakmaty::{Bitboard, Role, Square, attacks};
 
 use crate::{
     replay::MoveCode,
-    scan::{GameCounts, Slice},
+    scan::{GameCounts, Slice, SliceKey, Slicer},
     table::{Format, Run},
 };
 
 pub(super) const BOOK: &str = "book.arrow";
 pub(super) const EXAMPLES: &str = "book-games.arrow";
+pub(super) const KEPT: &str = "book-kept.arrow";
+pub(super) const INDEX: &str = "book-index.arrow";
 /// In the schema's metadata: a [`BookInfo`].
-pub(super) const INFO_KEY: &str = "chessland.book";
+const INFO_KEY: &str = "chessland.book";
 /// The columns after `key`, `move` and the slices'.
 pub(super) const COUNTS: [&str; 6] = ["white", "draws", "black", "rating_sum", "rated", "example"];
 
@@ -83,6 +88,20 @@ pub struct BookInfo {
     /// It was merged from pruned books, so its counts may be too low and positions may be missing.
     pub lower_bounds: bool,
     pub games: GameCounts,
+    /// It stores what `--append` needs.
+    pub appendable: bool,
+    /// It stores its whole games.
+    pub keeps_games: bool,
+    /// How many positions its games have, each as often as it was reached. A merged book does not say.
+    pub visits: u64,
+    /// The id of the run whose book it was appended to.
+    pub continues: Option<String>,
+}
+
+impl BookInfo {
+    pub(super) fn of(schema: &Schema) -> Option<Self> {
+        serde_json::from_str(schema.metadata().get(INFO_KEY)?).ok()
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -133,13 +152,72 @@ pub(super) static MOVES: LazyLock<Moves> = LazyLock::new(|| {
     Moves { codes, names: Arc::new(names), indices }
 });
 
-pub(super) fn schema(run: &Run, info: &BookInfo) -> Schema {
+/// The metadata of one of a book's files.
+pub(super) fn metadata(run: &Run, info: &BookInfo, kind: Format) -> HashMap<String, String> {
+    let mut metadata = run.metadata(kind);
+    metadata.insert(INFO_KEY.to_owned(), serde_json::to_string(info).expect("plain data"));
+    metadata
+}
+
+/// The columns of `book.arrow`, as format 1 had them if `is_unsigned`.
+pub(super) fn fields(run: &Run, is_unsigned: bool) -> Vec<Field> {
     let labels = |index| DataType::Dictionary(Box::new(index), Box::new(DataType::Utf8));
+    let count = if is_unsigned { DataType::UInt64 } else { DataType::Int64 };
     let mut fields =
         vec![Field::new("key", DataType::UInt64, false), Field::new("move", labels(DataType::Int16), true)];
     fields.extend(run.by.iter().map(|key| Field::new(key, labels(DataType::Int32), false)));
-    fields.extend(COUNTS.map(|name| Field::new(name, DataType::UInt64, false)));
-    let mut metadata = run.metadata(Format::Book);
-    metadata.insert(INFO_KEY.to_owned(), serde_json::to_string(info).expect("plain data"));
-    Schema::new_with_metadata(fields, metadata)
+    fields.extend(COUNTS.map(|name| Field::new(name, count.clone(), false)));
+    fields
+}
+
+/// The columns of `book-index.arrow`.
+pub(super) fn index_fields() -> Vec<Field> {
+    vec![Field::new("key", DataType::UInt64, false), Field::new("game", DataType::Int64, false)]
+}
+
+/// Lays a book's rows into columns.
+pub(super) struct RowColumns {
+    schema: SchemaRef,
+    slicer: Slicer,
+    /// For each key of the slicer: its values in order, and their labels.
+    dictionaries: Vec<(Vec<u64>, ArrayRef)>,
+}
+
+impl RowColumns {
+    pub fn new(run: &Run, info: &BookInfo, slicer: Slicer, values: Vec<BTreeSet<u64>>) -> Self {
+        let dictionary = |(key, values): (&SliceKey, BTreeSet<u64>)| {
+            let labels = StringArray::from_iter_values(values.iter().map(|&value| key.label(value)));
+            (values.into_iter().collect(), Arc::new(labels) as ArrayRef)
+        };
+        let dictionaries = slicer.keys().iter().zip(values).map(dictionary).collect();
+        let schema = Schema::new_with_metadata(fields(run, false), metadata(run, info, Format::Book));
+        Self { schema: Arc::new(schema), slicer, dictionaries }
+    }
+
+    pub fn batch(&self, rows: &[Row]) -> Result<RecordBatch, ArrowError> {
+        fn counts(rows: &[Row], count: impl Fn(&Row) -> u64) -> ArrayRef {
+            Arc::new(Int64Array::from(rows.iter().map(|row| count(row) as i64).collect::<Vec<_>>()))
+        }
+        let moves = &*MOVES;
+        let keys = UInt64Array::from(rows.iter().map(|row| row.key).collect::<Vec<_>>());
+        let has_move = NullBuffer::new(BooleanBuffer::collect_bool(rows.len(), |index| rows[index].code.0 != 0));
+        let indices =
+            Int16Array::new(rows.iter().map(|row| moves.indices[usize::from(row.code.0)]).collect(), Some(has_move));
+        let mut columns: Vec<ArrayRef> =
+            vec![Arc::new(keys), Arc::new(DictionaryArray::try_new(indices, moves.names.clone())?)];
+        for (index, (values, labels)) in self.dictionaries.iter().enumerate() {
+            let place = |row: &Row| values.partition_point(|&value| value < self.slicer.value(row.slice, index)) as i32;
+            let indices = Int32Array::from_iter_values(rows.iter().map(place));
+            columns.push(Arc::new(DictionaryArray::try_new(indices, labels.clone())?));
+        }
+        columns.extend([
+            counts(rows, |row| row.tally.white),
+            counts(rows, |row| row.tally.draws),
+            counts(rows, |row| row.tally.black),
+            counts(rows, |row| row.tally.rating_sum),
+            counts(rows, |row| row.tally.rated),
+            counts(rows, |row| row.example),
+        ]);
+        RecordBatch::try_new(self.schema.clone(), columns)
+    }
 }

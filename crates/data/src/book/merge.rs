@@ -7,12 +7,15 @@ use std::{
     path::Path,
 };
 
-use arrow_array::{Array, RecordBatch, cast::AsArray, types::UInt64Type};
+use arrow_array::{Array, RecordBatch, cast::AsArray};
 use arrow_ipc::reader::StreamReader;
+use arrow_schema::DataType;
 
 use super::{
     Book, BookInfo, Figures, Row, Tally,
+    examples::Entry,
     format::{BOOK, COUNTS, MOVES},
+    store,
     write::BookWriter,
 };
 use crate::{
@@ -75,21 +78,21 @@ pub fn merge(
             *figures.spectrum.entry(games).or_default() += 1;
             if games >= info.min_games {
                 add_alike(&mut position);
-                writer.add(&position).map_err(TableError::io(&path))?;
+                writer.cut(&position, &[]).and_then(|batches| writer.write(batches)).map_err(TableError::io(&path))?;
             }
             position.clear();
         }
     }
-    writer.finish(&figures, |each| {
-        parts.iter().zip(&bases).try_for_each(|((book, moved), base)| {
-            book.each_example(|mut entry| {
-                let (input, shift) = moved.get(entry.head.input as usize).copied().unwrap_or_default();
-                (entry.head.game, entry.head.input, entry.head.offset) =
-                    (entry.head.game + base, input as u32, entry.head.offset + shift);
-                each(&entry).map_err(TableError::io(&path))
-            })
-        })
-    })?;
+    let mut examples = writer.examples()?;
+    for ((book, moved), base) in parts.iter().zip(&bases) {
+        book.each_example(|entry| {
+            let (input, shift) = moved.get(entry.input as usize).copied().unwrap_or_default();
+            let entry = Entry { game: entry.game + base, input: input as u64, offset: entry.offset + shift, ..entry };
+            examples.offer(&entry).map_err(TableError::io(&path))
+        })?;
+    }
+    examples.finish().map_err(TableError::io(&path))?;
+    writer.finish(&figures)?;
     Ok(figures)
 }
 
@@ -155,13 +158,10 @@ fn read_stream<'a>(
 
 fn stream_rows(batch: &RecordBatch, slicer: &Slicer, codes: &HashMap<String, MoveCode>) -> Option<Vec<Row>> {
     let numbers = |name: &str| {
-        Some(
-            batch
-                .column_by_name(name)
-                .filter(|column| column.null_count() == 0)?
-                .as_primitive_opt::<UInt64Type>()?
-                .values(),
-        )
+        let column = batch.column_by_name(name).filter(|column| column.null_count() == 0)?;
+        let values =
+            matches!(column.data_type(), DataType::Int64 | DataType::UInt64).then(|| store::numbers(column))?;
+        (name == "key" || values.iter().all(|&count| i64::try_from(count).is_ok())).then_some(values)
     };
     let texts = |name: &str| batch.column_by_name(name)?.as_string_opt::<i32>();
     let (keys, moves, counts) =

@@ -1,24 +1,31 @@
-//! The book of repeated positions: built in bounded memory, and searched in place.
+//! The book of repeated positions: built in bounded memory and little disk, and searched in place.
 //!
-//! A scan scatters a `record` for every ply by the top bits of its key (`buckets`), spilling past the budget. Each bucket
-//! is then counted alone (`count`), so the rows come out sorted (`write`).
+//! `build` scans the inputs once into a compact `copy` of the games. `counting` turns games into sorted rows, a range of
+//! keys at a time, and `write` puts those in files of the `store`. `read`, `explore` and `kept` answer questions.
 
-mod buckets;
+mod append;
 mod build;
 mod collector;
-mod count;
+mod copy;
+mod counting;
 mod disk;
 mod examples;
 pub mod explore;
 mod format;
-mod indexed;
+mod kept;
+mod legacy;
+mod log;
 mod merge;
+mod options;
 mod read;
-mod record;
+mod start;
+mod store;
 mod write;
 
-pub use build::{BookOptions, Event, build};
+pub use build::{Event, build};
 pub use examples::ExampleGame;
 pub use format::{BookInfo, Figures, Row, Tally};
+pub use kept::{KeptGame, Order, Player, Reached};
 pub use merge::merge;
+pub use options::BookOptions;
 pub use read::Book;

@@ -8,14 +8,15 @@ use std::{
 use arrow_array::{
     Array, RecordBatch,
     cast::AsArray,
-    types::{Int16Type, Int32Type, UInt64Type},
+    types::{Int16Type, Int32Type},
 };
+use arrow_schema::{Field, Fields};
 
 use super::{
-    BookInfo, ExampleGame, Row, Tally,
-    examples::{self, Entry},
-    format::{self, BOOK, EXAMPLES, INFO_KEY, MOVES},
-    indexed::Indexed,
+    BookInfo, ExampleGame, Row, Tally, copy,
+    examples::{self, Entries, Entry},
+    format::{self, BOOK, EXAMPLES, INDEX, KEPT, MOVES},
+    store::{Indexed, numbers, rows_of},
 };
 use crate::{
     replay::MoveCode,
@@ -26,8 +27,10 @@ use crate::{
 /// Opening one costs the same whatever its size.
 pub struct Book {
     rows: Indexed,
-    /// Absent if the book's file stands alone.
-    games: Option<Indexed>,
+    /// Each is absent unless that file of the same book lies beside it.
+    examples: Option<Indexed>,
+    pub(super) kept: Option<Indexed>,
+    pub(super) index: Option<Indexed>,
     pub info: BookInfo,
     pub slicer: Slicer,
     /// For each key of the slicer, the value of each entry of its column's dictionary.
@@ -52,14 +55,9 @@ impl Book {
         }
         let rows = Indexed::open(&file, "a book")?;
         let not_a_book = || TableError::invalid(&file, "this is not a book as `chessland book` writes it");
-        let info = rows
-            .schema()
-            .metadata()
-            .get(INFO_KEY)
-            .and_then(|info| serde_json::from_str(info).ok())
-            .ok_or_else(not_a_book)?;
+        let info = BookInfo::of(rows.schema()).ok_or_else(not_a_book)?;
         let slicer = Slicer::named(&rows.run.by).ok_or_else(not_a_book)?;
-        if rows.schema().fields() != format::schema(&rows.run, &info).fields() {
+        if *rows.schema().fields() != format::fields(&rows.run, rows.is_plain).into() {
             return Err(not_a_book());
         }
         let mut values = Vec::new();
@@ -70,12 +68,26 @@ impl Book {
                     .push(labels.iter().map(|label| key.parse(label?)).collect::<Option<_>>().ok_or_else(not_a_book)?);
             }
         }
-        let games = file.with_file_name(EXAMPLES);
-        let games = games.exists().then(|| Indexed::open(&games, "a book's games")).transpose()?;
-        let games = games.filter(|games| {
-            games.run.id == rows.run.id && games.schema().fields() == examples::schema(&rows.run).fields()
-        });
-        Ok(Self { rows, games, info, slicer, values })
+        let beside = |name: &str, what: &str, fields: &dyn Fn(bool) -> Vec<Field>| {
+            let path = file.with_file_name(name);
+            let Some(other) = path.exists().then(|| Indexed::open(&path, what)).transpose()? else { return Ok(None) };
+            // An append that was killed among its renames leaves files that hold this book's games, and more.
+            let continues = BookInfo::of(other.schema()).and_then(|info| info.continues);
+            if other.run.id != rows.run.id && continues.as_ref() != Some(&rows.run.id) {
+                return Ok(None);
+            } else if *other.schema().fields() != Fields::from(fields(other.is_plain)) {
+                return Err(other.invalid("the file is damaged (its columns are not those it was written with)"));
+            }
+            Ok(Some(other))
+        };
+        let examples = beside(EXAMPLES, "a book's examples", &examples::fields)?;
+        let kept = beside(KEPT, "a book's games", &|_| copy::fields(info.keeps_games))?;
+        let index = beside(INDEX, "a book's index", &|_| format::index_fields())?;
+        Ok(Self { rows, examples, kept, index, info, slicer, values })
+    }
+
+    pub(super) fn lacks(&self, file: &str) -> TableError {
+        TableError::invalid(self.path(), format!("{file} of the same run is not beside it"))
     }
 
     pub fn run(&self) -> &Run {
@@ -93,7 +105,21 @@ impl Book {
 
     /// A position's rows, by move and then slice. None if fewer than `info.min_games` games reached it.
     pub fn lookup(&self, key: u64) -> Result<Vec<Row>, TableError> {
-        Ok(self.rows.find(key)?.map_or(Vec::new(), |(batch, range)| self.decode(batch, range)))
+        Ok(self.rows.find(key)?.map_or(Vec::new(), |(batch, range)| self.decode(&batch, range)))
+    }
+
+    /// As [`lookup`](Self::lookup), without keeping the batch in memory for the next.
+    pub(super) fn lookup_once(&self, key: u64) -> Result<Vec<Row>, TableError> {
+        if self.batch_count() == 0 {
+            return Ok(Vec::new());
+        }
+        let batch = self.rows.batch(self.rows.batch_of(key))?;
+        Ok(self.decode(&batch, rows_of(&batch, key)))
+    }
+
+    /// How many batches the rows lie in. A lookup reads one.
+    pub(super) fn batch_count(&self) -> usize {
+        self.rows.batch_count()
     }
 
     /// Every row in order, many whole positions at a time, in little memory.
@@ -103,26 +129,27 @@ impl Book {
 
     /// The game that a row's `example` names. `None` if `book-games.arrow` of the same run is not beside the book.
     pub fn example(&self, game: u64) -> Result<Option<ExampleGame>, TableError> {
-        let found = self.games.as_ref().map(|games| games.find(game)).transpose()?.flatten();
-        Ok(found.map(|(batch, rows)| ExampleGame::of(batch, rows.start, self.run())))
+        let found = self.examples.as_ref().map(|examples| examples.find(game)).transpose()?.flatten();
+        Ok(found.map(|(batch, rows)| ExampleGame::of(&Entries::of(&batch).get(rows.start), self.run())))
     }
 
     pub(super) fn each_example(
         &self,
         mut each: impl FnMut(Entry<'_>) -> Result<(), TableError>,
     ) -> Result<(), TableError> {
-        let games = self
-            .games
-            .as_ref()
-            .ok_or_else(|| TableError::invalid(self.path(), format!("{EXAMPLES} of the same run is not beside it")))?;
-        games.batches().try_for_each(|batch| {
-            batch.and_then(|batch| (0..batch.num_rows()).try_for_each(|row| each(Entry::of(&batch, row))))
-        })
+        for batch in self.examples.as_ref().ok_or_else(|| self.lacks(EXAMPLES))?.batches() {
+            let batch = batch?;
+            let entries = Entries::of(&batch);
+            for row in (0..batch.num_rows()).filter(|&row| entries.games()[row] < self.info.games.read) {
+                each(entries.get(row))?;
+            }
+        }
+        Ok(())
     }
 
     /// The batch has passed its checksum, and the schema is a book's.
     fn decode(&self, batch: &RecordBatch, range: Range<usize>) -> Vec<Row> {
-        let numbers = |column: usize| batch.column(column).as_primitive::<UInt64Type>().values();
+        let numbers = |column: usize| numbers(batch.column(column));
         let (keys, moves) = (numbers(0), batch.column(1).as_dictionary::<Int16Type>().keys());
         let [white, draws, black, rating_sum, rated, example] =
             std::array::from_fn(|index| numbers(2 + self.values.len() + index));

@@ -1,41 +1,72 @@
 //! Writes a book's files from rows that come in order.
 
-use std::{collections::BTreeSet, io, sync::Arc};
+use std::{
+    collections::{BTreeSet, HashMap},
+    io,
+    sync::{Arc, Mutex, PoisonError},
+};
 
-use arrow_array::{ArrayRef, DictionaryArray, Int16Array, Int32Array, RecordBatch, StringArray, UInt64Array};
-use arrow_buffer::{BooleanBuffer, NullBuffer};
-use arrow_schema::{ArrowError, SchemaRef};
+use arrow_array::{ArrayRef, Int64Array, RecordBatch, UInt64Array};
+use arrow_schema::{Schema, SchemaRef};
 use memmap2::MmapMut;
 use serde_json::json;
 
 use super::{
     BookInfo, Figures, Row,
+    counting::Visit,
     examples::{Entry, ExampleWriter},
-    format::{self, BOOK, EXAMPLES, MOVES},
-    indexed::IndexedWriter,
+    format::{self, BOOK, EXAMPLES, INDEX, KEPT, RowColumns},
+    store::{IndexedWriter, Piece},
 };
 use crate::{
-    scan::{SliceKey, Slicer},
+    scan::{InOrder, Slicer},
     table::{Columns, Format, Outputs, Run, TableError, arrow_io},
 };
 
-/// A batch ends with the first position that brings it to this many rows, so no position lies in two.
-const BATCH_ROWS: usize = 1 << 14;
+/// A batch ends with the first position that brings it to this many rows, so no position lies in two. A lookup
+/// decompresses one batch, and smaller ones would make the file larger.
+const BATCH_ROWS: usize = 2048;
+const BATCH_VISITS: usize = 8192;
 const COPIES: [&str; 2] = ["book.parquet", "book-games.parquet"];
+
+/// The content of a batch, and its number in its file.
+pub(super) enum Batch {
+    Rows(u64, Vec<Row>),
+    Visits(u64, Vec<Visit>),
+}
+
+/// What is not yet in a batch, and how many batches there are.
+struct Pending {
+    rows: Vec<Row>,
+    row_batches: u64,
+    visits: Vec<Visit>,
+    visit_batches: u64,
+    /// A bit for each game, set if a row points to it.
+    is_example: MmapMut,
+}
+
+impl Pending {
+    fn take_rows(&mut self) -> Batch {
+        self.row_batches += 1;
+        Batch::Rows(self.row_batches - 1, std::mem::replace(&mut self.rows, Vec::with_capacity(BATCH_ROWS + 64)))
+    }
+
+    fn take_visits(&mut self) -> Batch {
+        self.visit_batches += 1;
+        Batch::Visits(self.visit_batches - 1, std::mem::take(&mut self.visits))
+    }
+}
 
 pub(super) struct BookWriter {
     outputs: Outputs,
     run: Run,
     info: BookInfo,
     parquet: bool,
-    file: IndexedWriter,
-    schema: SchemaRef,
-    slicer: Slicer,
-    /// For each key of the slicer: its values in order, and their labels.
-    dictionaries: Vec<(Vec<u64>, ArrayRef)>,
-    pending: Vec<Row>,
-    /// A bit for each game, set if a row points to it.
-    is_example: MmapMut,
+    columns: RowColumns,
+    pending: Mutex<Pending>,
+    rows: InOrder<Piece, IndexedWriter>,
+    /// If the book keeps its games.
+    index: Option<(SchemaRef, InOrder<Piece, IndexedWriter>)>,
 }
 
 impl BookWriter {
@@ -48,124 +79,162 @@ impl BookWriter {
         values: Vec<BTreeSet<u64>>,
         parquet: bool,
     ) -> Result<Self, TableError> {
-        let schema = Arc::new(format::schema(&run, &info));
-        let dictionary = |(key, values): (&SliceKey, BTreeSet<u64>)| {
-            let labels = StringArray::from_iter_values(values.iter().map(|&value| key.label(value)));
-            (values.into_iter().collect(), Arc::new(labels) as ArrayRef)
-        };
-        let dictionaries = slicer.keys().iter().zip(values).map(dictionary).collect();
-        let (path, copy) = (outputs.destination(BOOK), parquet.then(|| outputs.create(COPIES[0])).transpose()?);
-        let file = IndexedWriter::new(outputs.create(BOOK)?, copy, &schema).map_err(TableError::io(&path))?;
+        let path = outputs.destination(BOOK);
+        let columns = RowColumns::new(&run, &info, slicer, values);
+        let empty = columns.batch(&[]).map_err(TableError::io(&path))?;
+        let copy = parquet.then(|| outputs.create(COPIES[0])).transpose()?;
+        let rows = IndexedWriter::new(outputs.create(BOOK)?, copy, &empty).map_err(TableError::io(&path))?;
         let is_example = MmapMut::map_anon(info.games.read as usize / 8 + 1).map_err(TableError::io(&path))?;
-        Ok(Self { outputs, run, info, parquet, file, schema, slicer, dictionaries, pending: Vec::new(), is_example })
+        let pending = Pending { rows: Vec::new(), row_batches: 0, visits: Vec::new(), visit_batches: 0, is_example };
+        let (pending, rows) = (Mutex::new(pending), InOrder::new(rows));
+        let mut writer = Self { outputs, run, info, parquet, columns, pending, rows, index: None };
+        if writer.info.keeps_games {
+            let schema =
+                Arc::new(Schema::new_with_metadata(format::index_fields(), writer.metadata(Format::BookIndex)));
+            writer.index = Some((schema.clone(), InOrder::new(writer.create(INDEX, schema)?)));
+        }
+        Ok(writer)
     }
 
-    /// Takes the rows of whole positions.
-    pub fn add(&mut self, mut rows: &[Row]) -> io::Result<()> {
-        while let Some(last) = rows.get(BATCH_ROWS - 1 - self.pending.len()) {
+    fn metadata(&self, kind: Format) -> HashMap<String, String> {
+        format::metadata(&self.run, &self.info, kind)
+    }
+
+    fn create(&mut self, name: &str, schema: SchemaRef) -> Result<IndexedWriter, TableError> {
+        let path = self.outputs.destination(name);
+        IndexedWriter::new(self.outputs.create(name)?, None, &RecordBatch::new_empty(schema))
+            .map_err(TableError::io(&path))
+    }
+
+    /// Takes the next rows, of whole positions, and the next visits. The batches that they fill must be written.
+    pub fn cut(&self, mut rows: &[Row], mut visits: &[Visit]) -> io::Result<Vec<Batch>> {
+        let (mut pending, mut batches) = (self.pending.lock().unwrap_or_else(PoisonError::into_inner), Vec::new());
+        let is_example = &mut pending.is_example[..];
+        for row in rows {
+            let byte = is_example.get_mut(row.example as usize / 8);
+            *byte.ok_or_else(|| io::Error::other("a row points past the last game"))? |= 1 << (row.example % 8);
+        }
+        while let Some(last) = rows.get(BATCH_ROWS - 1 - pending.rows.len()) {
             let (head, rest) = rows.split_at(rows.partition_point(|row| row.key <= last.key));
-            self.pending.extend_from_slice(head);
-            self.flush()?;
+            pending.rows.extend_from_slice(head);
+            batches.push(pending.take_rows());
             rows = rest;
         }
-        self.pending.extend_from_slice(rows);
+        pending.rows.extend_from_slice(rows);
+        while let Some((head, rest)) = visits.split_at_checked(BATCH_VISITS - pending.visits.len()) {
+            pending.visits.extend_from_slice(head);
+            batches.push(pending.take_visits());
+            visits = rest;
+        }
+        pending.visits.extend_from_slice(visits);
+        Ok(batches)
+    }
+
+    /// Compresses batches, which any number of threads may do at once. Each reaches its file in its turn.
+    pub fn write(&self, batches: Vec<Batch>) -> io::Result<()> {
+        for batch in batches {
+            let (number, file, batch) = match (batch, &self.index) {
+                (Batch::Rows(number, rows), _) => (number, &self.rows, self.columns.batch(&rows)),
+                (Batch::Visits(number, visits), Some((schema, file))) => {
+                    let keys = UInt64Array::from_iter_values(visits.iter().map(|&(key, _)| key));
+                    let games = Int64Array::from_iter_values(visits.iter().map(|&(_, game)| game as i64));
+                    (
+                        number,
+                        file,
+                        RecordBatch::try_new(schema.clone(), vec![Arc::new(keys) as ArrayRef, Arc::new(games)]),
+                    )
+                }
+                (Batch::Visits(..), None) => unreachable!("only a book that keeps its games lists visits"),
+            };
+            file.hand_in(number, Piece::new(batch.map_err(arrow_io)?)?, IndexedWriter::add)?;
+        }
         Ok(())
     }
 
-    fn flush(&mut self) -> io::Result<()> {
-        for row in &self.pending {
-            let byte = self
-                .is_example
-                .get_mut(row.example as usize / 8)
-                .ok_or_else(|| io::Error::other("a row points past the last game"))?;
-            *byte |= 1 << (row.example % 8);
-        }
-        let batch = self.batch().map_err(arrow_io)?;
-        self.pending.clear();
-        self.file.write(&batch)
+    /// The file for the games' copy, which has this schema.
+    pub fn kept_games(&mut self, schema: &Schema) -> Result<IndexedWriter, TableError> {
+        self.create(KEPT, Arc::new(schema.clone().with_metadata(self.metadata(Format::BookKept))))
     }
 
-    fn batch(&self) -> Result<RecordBatch, ArrowError> {
-        let (rows, moves) = (&self.pending[..], &*MOVES);
-        macro_rules! numbers {
-            ($($field:ident).+) => {
-                Arc::new(UInt64Array::from(rows.iter().map(|row| row.$($field).+).collect::<Vec<_>>())) as ArrayRef
-            };
-        }
-        let has_move = NullBuffer::new(BooleanBuffer::collect_bool(rows.len(), |index| rows[index].code.0 != 0));
-        let indices =
-            Int16Array::new(rows.iter().map(|row| moves.indices[usize::from(row.code.0)]).collect(), Some(has_move));
-        let mut columns = vec![numbers!(key), Arc::new(DictionaryArray::try_new(indices, moves.names.clone())?)];
-        for (index, (values, labels)) in self.dictionaries.iter().enumerate() {
-            let indices = rows
-                .iter()
-                .map(|row| values.partition_point(|&value| value < self.slicer.value(row.slice, index)) as i32);
-            columns.push(Arc::new(DictionaryArray::try_new(Int32Array::from_iter_values(indices), labels.clone())?));
-        }
-        columns.extend([
-            numbers!(tally.white),
-            numbers!(tally.draws),
-            numbers!(tally.black),
-            numbers!(tally.rating_sum),
-            numbers!(tally.rated),
-            numbers!(example),
-        ]);
-        RecordBatch::try_new(self.schema.clone(), columns)
+    /// The file of examples. All rows must have come.
+    pub fn examples(&mut self) -> Result<Examples<'_>, TableError> {
+        let (path, metadata) = (self.outputs.destination(EXAMPLES), self.metadata(Format::BookExamples));
+        let copy = self.parquet.then(|| self.outputs.create(COPIES[1])).transpose()?;
+        let file = ExampleWriter::new(self.outputs.create(EXAMPLES)?, copy, metadata).map_err(TableError::io(&path))?;
+        Ok(Examples { file, is_example: &self.pending.get_mut().unwrap_or_else(PoisonError::into_inner).is_example })
     }
 
-    /// Writes the other files and puts them all in place. `games` must show every game that a row points to, in order.
-    pub fn finish(
-        mut self,
-        figures: &Figures,
-        games: impl FnOnce(&mut dyn FnMut(&Entry<'_>) -> io::Result<()>) -> Result<(), TableError>,
-    ) -> Result<(), TableError> {
+    /// Writes the other files and puts them all in place.
+    pub fn finish(mut self, figures: &Figures) -> Result<(), TableError> {
         let path = self.outputs.destination(BOOK);
-        if !self.pending.is_empty() {
-            self.flush().map_err(TableError::io(&path))?;
+        let pending = self.pending.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let mut last = Vec::new();
+        last.extend((!pending.rows.is_empty()).then(|| pending.take_rows()));
+        last.extend((!pending.visits.is_empty()).then(|| pending.take_visits()));
+        self.write(last).map_err(TableError::io(&path))?;
+        let Self { mut outputs, run, info, rows, index, .. } = self;
+        for file in [Some(rows), index.map(|(_, file)| file)].into_iter().flatten() {
+            file.into_inner().finish().map_err(TableError::io(&path))?;
         }
-        let Self { mut outputs, run, info, parquet, file, is_example, .. } = self;
-        file.finish().map_err(TableError::io(&path))?;
 
-        let (path, copy) = (outputs.destination(EXAMPLES), parquet.then(|| outputs.create(COPIES[1])).transpose()?);
-        let mut examples = ExampleWriter::new(outputs.create(EXAMPLES)?, copy, &run).map_err(TableError::io(&path))?;
-        let is_wanted = |game: u64| is_example.get(game as usize / 8).is_some_and(|byte| byte >> (game % 8) & 1 == 1);
-        games(&mut |entry| if is_wanted(entry.head.game) { examples.add(entry) } else { Ok(()) })?;
-        examples.finish().map_err(TableError::io(&path))?;
-
-        let spectrum: Vec<_> = figures.spectrum.iter().collect();
-        if !info.lower_bounds {
-            outputs.table(
-                "spectrum",
-                &Columns::of(&spectrum)
-                    .count("games", |row| *row.0)
-                    .count("positions", |row| *row.1)
-                    .finish(&run, Format::BookFigures),
-            )?;
+        write_figures(&mut outputs, &run, &info, figures)?;
+        for name in
+            [KEPT, INDEX, "depth.arrow", "depth.parquet", "spectrum.arrow", "spectrum.parquet"].iter().chain(&COPIES)
+        {
+            outputs.retire(name);
         }
-        let depth: Vec<_> = (0..).zip(&figures.depth).collect();
-        if !depth.is_empty() {
-            outputs.table(
-                "depth",
-                &Columns::of(&depth)
-                    .count("ply", |row| row.0)
-                    .count("games", |row| row.1.0)
-                    .count("in_book", |row| row.1.1)
-                    .finish(&run, Format::BookFigures),
-            )?;
+        if info.continues.is_some() {
+            // The other files serve the old book as well as the new, so this one rename changes the book.
+            outputs.put_last(BOOK);
+            outputs.sync()?;
         }
-        COPIES
-            .iter()
-            .chain(&["depth.arrow", "depth.parquet", "spectrum.arrow", "spectrum.parquet"])
-            .for_each(|name| outputs.retire(name));
-        let summary = json!({
-            "games": info.games,
-            "positions": figures.positions(info.min_games),
-            "min_games": info.min_games,
-            "max_ply": info.max_ply,
-            "lower_bounds": info.lower_bounds,
-            "run": run,
-        });
-        outputs.json("book.json", &summary)?;
         outputs.commit()
     }
+}
+
+/// Takes the games in order, and writes those that a row points to.
+pub(super) struct Examples<'a> {
+    file: ExampleWriter,
+    is_example: &'a [u8],
+}
+
+impl Examples<'_> {
+    pub fn wants(&self, game: u64) -> bool {
+        self.is_example.get(game as usize / 8).is_some_and(|byte| byte >> (game % 8) & 1 == 1)
+    }
+
+    pub fn offer(&mut self, entry: &Entry<'_>) -> io::Result<()> {
+        if self.wants(entry.game) { self.file.add(entry) } else { Ok(()) }
+    }
+
+    pub fn finish(self) -> io::Result<()> {
+        self.file.finish()
+    }
+}
+
+fn write_figures(outputs: &mut Outputs, run: &Run, info: &BookInfo, figures: &Figures) -> Result<(), TableError> {
+    if !info.lower_bounds {
+        let spectrum: Vec<_> = figures.spectrum.iter().collect();
+        let table = Columns::of(&spectrum).signed("games", |row| *row.0).signed("positions", |row| *row.1);
+        outputs.table("spectrum", &table.finish_checked(run, Format::BookFigures))?;
+    }
+    if !figures.depth.is_empty() {
+        let depth: Vec<_> = (0..).zip(&figures.depth).collect();
+        let table = Columns::of(&depth)
+            .signed("ply", |row| row.0)
+            .signed("games", |row| row.1.0)
+            .signed("in_book", |row| row.1.1);
+        outputs.table("depth", &table.finish_checked(run, Format::BookFigures))?;
+    }
+    let summary = json!({
+        "games": info.games,
+        "positions": figures.positions(info.min_games),
+        "min_games": info.min_games,
+        "max_ply": info.max_ply,
+        "lower_bounds": info.lower_bounds,
+        "appendable": info.appendable,
+        "keeps_games": info.keeps_games,
+        "run": run,
+    });
+    outputs.json("book.json", &summary)
 }

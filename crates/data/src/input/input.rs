@@ -104,7 +104,7 @@ fn is_result(path: &Path) -> bool {
     let summary = match path.file_name().and_then(|name| name.to_str()?.split_once('.')) {
         Some((stem, "arrow" | "parquet" | "json")) => match stem {
             "fates" | "survival" | "captures" | "lifetimes" | "occupancy" => "fates.json",
-            "book" | "book-games" | "spectrum" | "depth" => "book.json",
+            "book" | "book-games" | "book-kept" | "book-index" | "spectrum" | "depth" => "book.json",
             _ => return false,
         },
         _ => return false,

@@ -131,9 +131,16 @@ impl Merge<'_> {
                 }
                 info.lower_bounds = true;
             }
+            let is_replaced = std::fs::canonicalize(folder).ok() == std::fs::canonicalize(self.out).ok();
+            if is_replaced && (book.info.appendable || book.info.keeps_games) {
+                return Err(TableError::invalid(folder, "the sum would replace this book's games: give another --out"));
+            }
             info.games += &book.info.games;
         }
         notes.push("the games still in book by ply cannot be merged exactly, so that table is left out".to_owned());
+        if books.iter().any(|book| book.info.appendable || book.info.keeps_games) {
+            notes.push("a merged book keeps no games and is not appendable: `book --append` keeps both".to_owned());
+        }
         if info.lower_bounds {
             notes.push(
                 "pruned books were merged: every count is a lower bound, and the spectrum is left out".to_owned(),

@@ -96,6 +96,17 @@ impl SliceKey {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
 pub struct Slice(u64);
 
+impl Slice {
+    /// As a book stores it with a game, so the layout never changes.
+    pub(crate) fn bits(self) -> u64 {
+        self.0
+    }
+
+    pub(crate) fn from_bits(bits: u64) -> Self {
+        Self(bits)
+    }
+}
+
 /// The keys of `--by`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Slicer(Vec<SliceKey>);

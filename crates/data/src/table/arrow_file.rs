@@ -7,8 +7,9 @@ use arrow_buffer::Buffer;
 use arrow_ipc::{Block, reader::FileDecoder};
 use arrow_schema::SchemaRef;
 use bytes::Bytes;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::{guarded, map_file};
+use super::{guarded, map_file, read_at};
 
 type Damage = Box<dyn Error>;
 
@@ -16,6 +17,9 @@ pub struct ArrowFile {
     file: File,
     pub schema: SchemaRef,
     decoder: FileDecoder,
+    /// A hash of the dictionaries' bytes.
+    pub dictionary_sum: u64,
+    size: u64,
     /// The footer's list of batches, and the value that it holds under the key asked for.
     blocks: Buffer,
     pub note: Option<Buffer>,
@@ -44,8 +48,11 @@ impl ArrowFile {
             let schema =
                 SchemaRef::new(arrow_ipc::convert::try_fb_to_schema(footer.schema().ok_or("it has no schema")?)?);
             let mut decoder = FileDecoder::new(schema.clone(), footer.version());
+            let mut dictionary_sum = 0;
             for block in footer.dictionaries().iter().flatten() {
-                decoder.read_dictionary(block, &body(&content, block))?;
+                let bytes = body(&content, block);
+                dictionary_sum = xxh3_64_with_seed(&bytes, dictionary_sum);
+                decoder.read_dictionary(block, &bytes)?;
             }
             let within =
                 |part: &[u8]| content.slice_with_length(part.as_ptr().addr() - content.as_ptr().addr(), part.len());
@@ -59,7 +66,7 @@ impl ArrowFile {
                 note.map(|note| within(note.as_bytes())),
                 within(footer.recordBatches().ok_or("it lists no batches")?.bytes()),
             );
-            Ok(Self { file, schema, decoder, blocks, note })
+            Ok(Self { file, schema, decoder, dictionary_sum, size: content.len() as u64, blocks, note })
         })
     }
 
@@ -83,9 +90,30 @@ impl ArrowFile {
     }
 
     pub fn batch_in(&self, content: &Buffer, index: usize) -> Result<RecordBatch, String> {
+        let block = self.block(index)?;
+        self.decode(&block, &guarded(|| Ok::<_, Damage>(body(content, &block)))?)
+    }
+
+    /// A batch's bytes, read and not mapped, and how many of them are its header.
+    pub fn read_bytes(&self, index: usize) -> Result<(u32, Buffer), String> {
+        let block = self.block(index)?;
+        let (offset, header) = (block.offset() as u64, block.metaDataLength() as u32);
+        let length = (block.bodyLength() as u64).saturating_add(header.into());
+        if offset.saturating_add(length) > self.size {
+            return Err("the file is damaged (a batch lies beyond its end)".to_owned());
+        }
+        let mut bytes = vec![0; length as usize];
+        read_at(&self.file, offset, &mut bytes).map_err(|error| error.to_string())?;
+        Ok((header, Buffer::from_vec(bytes)))
+    }
+
+    pub fn decode(&self, block: &Block, bytes: &Buffer) -> Result<RecordBatch, String> {
         guarded(|| -> Result<RecordBatch, Damage> {
-            let block = Block(*self.blocks.as_chunks().0.get(index).ok_or("a batch is missing")?);
-            Ok(self.decoder.read_record_batch(&block, &body(content, &block))?.ok_or("a batch is empty")?)
+            Ok(self.decoder.read_record_batch(block, bytes)?.ok_or("a batch is empty")?)
         })
+    }
+
+    fn block(&self, index: usize) -> Result<Block, String> {
+        Ok(Block(*self.blocks.as_chunks().0.get(index).ok_or("the file is damaged (a batch is missing)")?))
     }
 }

@@ -1,8 +1,25 @@
 //! Checksums of columns. Neither Arrow nor our Parquet pages carry any, and a flipped bit must not become a wrong count.
 
-use arrow_array::{Array, cast::AsArray};
+use arrow_array::{Array, RecordBatch, cast::AsArray};
 use arrow_schema::DataType;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+/// In the metadata of a small table: its [`table_checksum`].
+pub(super) const CHECKSUM_KEY: &str = "chessland.checksum";
+
+/// A hash of a table's columns, with their names and types, and of chessland's other metadata.
+pub(super) fn table_checksum(table: &RecordBatch) -> String {
+    let (schema, mut sum) = (table.schema_ref(), 0);
+    for (field, column) in schema.fields().iter().zip(table.columns()) {
+        let is_signed = u64::from(field.data_type().is_signed_integer());
+        sum = checksum(column, xxh3_64_with_seed(field.name().as_bytes(), sum ^ is_signed));
+    }
+    let mut metadata: Vec<_> = schema.metadata().iter().collect();
+    metadata.retain(|(key, _)| key.starts_with("chessland.") && *key != CHECKSUM_KEY);
+    metadata.sort();
+    let sum = metadata.into_iter().fold(sum, |sum, (_, value)| xxh3_64_with_seed(value.as_bytes(), sum));
+    format!("{sum:016x}")
+}
 
 /// A hash of what a column says, the same however it was stored or sliced. It continues from `seed`.
 pub fn checksum(column: &dyn Array, seed: u64) -> u64 {

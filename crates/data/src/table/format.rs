@@ -13,6 +13,9 @@ pub enum Format {
     Games,
     Book,
     BookExamples,
+    /// The games that a book stores, and which of them reached each position.
+    BookKept,
+    BookIndex,
     /// The spectrum, and the table of depths.
     BookFigures,
     BookCheckpoint,
@@ -27,10 +30,13 @@ impl Format {
             Self::Fates => 1,
             Self::FatesCheckpoint => 1,
             Self::Games => 1,
-            Self::Book => 1,
-            Self::BookExamples => 1,
-            Self::BookFigures => 1,
-            Self::BookCheckpoint => 1,
+            Self::Book => 2,
+            Self::BookExamples => 2,
+            // These two came with format 2 of the book, whose compressed batches they share.
+            Self::BookKept => 2,
+            Self::BookIndex => 2,
+            Self::BookFigures => 2,
+            Self::BookCheckpoint => 2,
             Self::Tournament => 1,
             Self::Ratings => 1,
         }

@@ -1,4 +1,4 @@
-//! Memory maps.
+//! Memory maps, and reading a part of a file without one.
 //!
 //! SAFETY, for the maps of files: they are read-only, and chessland replaces files by renaming and never in place.
 //! Another program that shortens a file during a run ends the process with SIGBUS, as the docs say.
@@ -17,6 +17,18 @@ pub fn map_file(file: &File) -> io::Result<Mmap> {
 pub fn map_range(file: &File, range: Range<u64>) -> io::Result<Mmap> {
     // SAFETY: see above.
     unsafe { MmapOptions::new().offset(range.start).len((range.end - range.start) as usize).populate().map(file) }
+}
+
+/// Fills `bytes` from an offset. Several threads may do so at once.
+#[cfg(unix)]
+pub fn read_at(file: &File, offset: u64, bytes: &mut [u8]) -> io::Result<()> {
+    std::os::unix::fs::FileExt::read_exact_at(file, bytes, offset)
+}
+
+#[cfg(not(unix))]
+pub fn read_at(file: &File, offset: u64, bytes: &mut [u8]) -> io::Result<()> {
+    bytes.copy_from_slice(&map_range(file, offset..offset + bytes.len() as u64)?);
+    Ok(())
 }
 
 /// Zeroed memory that costs nothing until touched, in huge pages where the system has them.

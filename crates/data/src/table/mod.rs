@@ -20,7 +20,7 @@ pub use arrow_file::ArrowFile;
 pub use checksum::checksum;
 pub use columns::Columns;
 pub use format::{Format, check_version};
-pub use map::{map_file, map_memory, map_range};
+pub use map::{map_file, map_memory, map_range, read_at};
 pub use read::{guarded, panic_is_expected, read_table};
 pub use run::{Example, Part, Run, ShardOf, Source};
 pub use scratch::{Scratch, remove_all_scratch};

@@ -13,7 +13,10 @@ use arrow_ipc::reader::FileReader;
 use bytes::Bytes;
 use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
 
-use super::{Run, TableError};
+use super::{
+    Run, TableError,
+    checksum::{CHECKSUM_KEY, table_checksum},
+};
 
 thread_local! {
     static GUARDED: Cell<bool> = const { Cell::new(false) };
@@ -59,5 +62,8 @@ pub fn read_table(path: &Path) -> Result<(RecordBatch, Option<Run>), TableError>
     })
     .map_err(|problem| TableError::invalid(path, problem))?;
     let run = Run::of(table.schema_ref(), path)?;
+    if table.schema_ref().metadata().get(CHECKSUM_KEY).is_some_and(|sum| *sum != table_checksum(&table)) {
+        return Err(TableError::invalid(path, "the file is damaged or was changed (it fails its checksum)"));
+    }
     Ok((table, run))
 }

@@ -104,6 +104,11 @@ impl Run {
         ])
     }
 
+    /// The format version of a table that chessland wrote.
+    pub fn version_of(schema: &Schema) -> Option<u32> {
+        schema.metadata().get(VERSION_KEY)?.parse().ok()
+    }
+
     /// The run that wrote a table, or `None` for a table from another tool. A newer format is an error.
     pub fn of(schema: &Schema, path: &Path) -> Result<Option<Self>, TableError> {
         let Some(version) = schema.metadata().get(VERSION_KEY) else { return Ok(None) };

@@ -83,6 +83,11 @@ impl Outputs {
         self.outdated.push(name.as_ref().to_owned());
     }
 
+    /// Makes a file the last to be renamed.
+    pub(crate) fn put_last(&mut self, name: impl AsRef<Path>) {
+        self.written.sort_by_key(|written| written == name.as_ref());
+    }
+
     /// Waits until the files would survive a loss of power.
     pub fn sync(&self) -> Result<(), TableError> {
         let sync = |path: PathBuf| {

@@ -7,8 +7,9 @@ use shakmaty::{Chess, Move, Position, Role, uci::UciMove};
 
 use super::{Opening, opening::Vote};
 use crate::{
-    book::{Book, ExampleGame, Row, Tally},
+    book::{Book, ExampleGame, Order, Player, Reached, Row, Tally},
     replay::{Line, key_of},
+    scan::Slice,
     table::TableError,
 };
 
@@ -25,6 +26,7 @@ pub struct Explorer<'a> {
     pub book: &'a Book,
     /// Each a key of `--by`, by its place, and the values that it may have.
     filters: Vec<(usize, Vec<u64>)>,
+    player: Option<&'a Player>,
 }
 
 pub struct Answer {
@@ -56,7 +58,44 @@ pub struct Described {
 
 impl<'a> Explorer<'a> {
     pub fn new(book: &'a Book) -> Self {
-        Self { book, filters: Vec::new() }
+        Self { book, filters: Vec::new(), player: None }
+    }
+
+    /// Counts only one player's games, in every position that they reached. `top` and `polyglot` do not heed this.
+    pub fn of_player(self, player: &'a Player) -> Self {
+        Self { player: Some(player), ..self }
+    }
+
+    pub fn has_player(&self) -> bool {
+        self.player.is_some()
+    }
+
+    fn rows(&self, key: u64) -> Result<Vec<Row>, TableError> {
+        self.player.map_or_else(|| self.book.lookup(key), |player| Ok(player.rows(key)))
+    }
+
+    /// The game that a row's `example` names. A player's are games that the whole book may not point to.
+    pub fn example(&self, id: u64) -> Result<Option<ExampleGame>, TableError> {
+        match self.player {
+            Some(_) => Ok(self.book.game(id)?.map(|game| game.details)),
+            None => self.book.example(id),
+        }
+    }
+
+    /// How many games reached the position with this key, even if only one did, and the first `count` of them. The book
+    /// must keep its games.
+    pub fn games(&self, key: u64, order: Order, count: usize) -> Result<Reached, TableError> {
+        let wants = |slice| self.wants(slice);
+        let ranking = match self.player {
+            Some(player) => player.rank(key, order, count, &wants),
+            None => self.book.rank(key, order, count, &wants)?,
+        };
+        ranking.finish(self.book)
+    }
+
+    /// A row for each move from the position with this key, for when the position itself is not known.
+    pub fn moves_of_key(&self, key: u64) -> Result<Vec<Row>, TableError> {
+        Ok(self.by_move(&self.rows(key)?).collect())
     }
 
     /// The labels that the book has for the key of `--by` at this place, in order.
@@ -72,14 +111,14 @@ impl<'a> Explorer<'a> {
         self
     }
 
-    fn wants(&self, row: &Row) -> bool {
-        self.filters.iter().all(|(column, values)| values.contains(&self.book.slicer.value(row.slice, *column)))
+    fn wants(&self, slice: Slice) -> bool {
+        self.filters.iter().all(|(column, values)| values.contains(&self.book.slicer.value(slice, *column)))
     }
 
     /// The wanted ones among a position's rows, as one row for each move.
     pub(super) fn by_move(&self, rows: &[Row]) -> impl Iterator<Item = Row> {
         rows.chunk_by(|a, b| a.code == b.code).filter_map(|rows| {
-            rows.iter().copied().filter(|row| self.wants(row)).reduce(|mut sum, row| {
+            rows.iter().copied().filter(|row| self.wants(row.slice)).reduce(|mut sum, row| {
                 sum.tally += row.tally;
                 Row { example: sum.example.min(row.example), ..sum }
             })
@@ -87,10 +126,10 @@ impl<'a> Explorer<'a> {
     }
 
     pub fn answer(&self, position: &Chess) -> Result<Answer, TableError> {
-        Ok(self.answer_from(position, &self.book.lookup(key_of(position))?))
+        Ok(self.answer_from(position, &self.rows(key_of(position))?))
     }
 
-    pub(super) fn answer_from(&self, position: &Chess, rows: &[Row]) -> Answer {
+    fn answer_from(&self, position: &Chess, rows: &[Row]) -> Answer {
         let mut answer = Answer { in_book: !rows.is_empty(), total: Results::default(), moves: Vec::new() };
         for Row { code, tally, example, .. } in self.by_move(rows) {
             // A move that is not legal here belongs to another position with the same key.
@@ -125,8 +164,7 @@ impl<'a> Explorer<'a> {
 
     fn describe_alone(&self, position: Chess) -> Result<Described, TableError> {
         let answer = self.answer(&position)?;
-        let examples: Vec<_> =
-            answer.moves.iter().map(|next| self.book.example(next.example)).collect::<Result<_, _>>()?;
+        let examples: Vec<_> = answer.moves.iter().map(|next| self.example(next.example)).collect::<Result<_, _>>()?;
         let votes = answer.moves.iter().zip(&examples).filter_map(|(next, game)| {
             let [eco, name] = [&game.as_ref()?.eco, &game.as_ref()?.opening].map(|tag| tag.as_deref().unwrap_or(""));
             Some(Vote { eco, name, games: next.results.games() })
@@ -137,14 +175,14 @@ impl<'a> Explorer<'a> {
 
     /// The first game to reach the position with this key.
     pub fn example_at(&self, key: u64) -> Result<Option<ExampleGame>, TableError> {
-        let first = self.by_move(&self.book.lookup(key)?).map(|row| row.example).min();
-        first.map_or(Ok(None), |game| self.book.example(game))
+        let first = self.by_move(&self.rows(key)?).map(|row| row.example).min();
+        first.map_or(Ok(None), |game| self.example(game))
     }
 
     /// A position's games for each label of one key of `--by`.
     pub fn totals_along(&self, position: &Chess, column: usize) -> Result<Vec<(String, Results)>, TableError> {
         let mut totals = std::collections::BTreeMap::<u64, Results>::new();
-        for row in self.book.lookup(key_of(position))?.iter().filter(|row| self.wants(row)) {
+        for row in self.rows(key_of(position))?.iter().filter(|row| self.wants(row.slice)) {
             *totals.entry(self.book.slicer.value(row.slice, column)).or_default() += row.tally.into();
         }
         Ok(totals.into_iter().map(|(value, total)| (self.book.slicer.keys()[column].label(value), total)).collect())

@@ -3,11 +3,13 @@
 mod answer;
 
 mod opening;
+mod outline;
 mod polyglot;
+mod reach;
 mod top;
 mod walk;
 
 pub use answer::{Answer, Described, Explorer, Results};
 
 pub use opening::Opening;
-pub use polyglot::{PolyglotRules, Weight};
+pub use polyglot::{PolyglotCounts, PolyglotRules, Weight};

@@ -1,15 +1,15 @@
 //! The book as a Polyglot file: 16 bytes for each move, in the order of the keys.
 
-use std::{cmp::Reverse, ops::ControlFlow};
+use std::cmp::Reverse;
 
 use shakmaty::{
-    CastlingSide, Color, File, Position, Role, Square,
+    CastlingSide, Color, File, Role, Square,
     uci::UciMove,
     zobrist::{Zobrist64, ZobristValue},
 };
 
-use super::{Explorer, Results, walk::Prefer};
-use crate::table::TableError;
+use super::{Explorer, Results, outline::Outline, reach::Reach};
+use crate::{book::Row, table::TableError};
 
 /// Which moves to keep.
 pub struct PolyglotRules {
@@ -34,66 +34,86 @@ pub enum Weight {
 
 type Entry = [u8; 16];
 
-impl Explorer<'_> {
-    pub fn polyglot(&self, rules: &PolyglotRules) -> Result<Vec<Entry>, TableError> {
-        let mut entries = Vec::new();
-        if rules.max_ply == Some(0) {
-            return Ok(entries);
-        }
-        let reached = self.walk(Prefer::Short, rules.max_ply.map_or(usize::MAX, |plies| plies - 1), |visit| {
-            let moves = visit.answer.moves.iter().map(|next| (UciMove::from_chess960(next.played), next.results));
-            if rules.color.is_none_or(|color| color == visit.position.turn()) {
-                rules.add(&mut entries, visit.key, visit.position.turn(), visit.answer.total.games(), moves);
-            }
-            ControlFlow::Continue(())
-        })?;
-        // Of a position that no line reaches, neither the depth nor the side to move is known.
-        if rules.max_ply.is_none() && rules.color.is_none() && rules.min_score == 0.0 && rules.weight == Weight::Games {
-            self.each_position(|key, rows| {
-                if !reached.contains(&key) {
-                    let total = self.by_move(rows).map(|row| row.tally.games()).sum();
-                    let moves = self.by_move(rows).filter_map(|row| Some((row.code.uci()?, row.tally.into())));
-                    let moves = moves.map(|(uci, results)| Ok((self.king_takes_rook(key, uci)?, results)));
-                    rules.add(&mut entries, key, Color::White, total, moves.collect::<Result<Vec<_>, TableError>>()?);
-                }
-                Ok(())
-            })?;
-        }
-        entries.sort_unstable_by_key(|&entry| {
-            let bits = u128::from_be_bytes(entry);
-            (bits >> 64, Reverse((bits >> 32) as u16), bits)
-        });
-        Ok(entries)
-    }
+/// What a Polyglot file holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct PolyglotCounts {
+    pub positions: u64,
+    pub moves: u64,
+}
 
-    /// A key alone does not say whether `e1g1` is castling, but it is if the book has the key that castling leads to.
-    fn king_takes_rook(&self, key: u64, uci: UciMove) -> Result<UciMove, TableError> {
-        for (color, side) in Color::ALL.into_iter().flat_map(|color| CastlingSide::ALL.map(|side| (color, side))) {
-            let king = Square::from_coords(File::E, color.backrank());
-            if uci != (UciMove::Normal { from: king, to: side.king_to(color), promotion: None }) {
-                continue;
+impl Explorer<'_> {
+    /// Hands `write` the file's bytes, a position at a time.
+    pub fn polyglot(
+        &self,
+        rules: &PolyglotRules,
+        mut write: impl FnMut(&[u8]) -> Result<(), TableError>,
+    ) -> Result<PolyglotCounts, TableError> {
+        let mut counts = PolyglotCounts::default();
+        if rules.max_ply == Some(0) {
+            return Ok(counts);
+        }
+        let mut outline = Outline::new(self)?;
+        let reach = Reach::of(&mut outline, rules.max_ply.map(|plies| plies - 1))?;
+        // Of a position that no line reaches, neither the depth nor the side to move is known.
+        let wants_unreached =
+            rules.max_ply.is_none() && rules.color.is_none() && rules.min_score == 0.0 && rules.weight == Weight::Games;
+        let (mut next_step, mut rows, mut moves, mut entries) = (0, Vec::<Row>::new(), Vec::new(), Vec::new());
+        self.each_position(|key, all_rows| {
+            rows.clear();
+            rows.extend(self.by_move(all_rows));
+            let (first, turn) = (next_step, reach.turn(next_step));
+            next_step += rows.len().max(1);
+            if !turn.map_or(wants_unreached, |turn| rules.color.is_none_or(|color| color == turn)) {
+                return Ok(());
             }
-            let rook = Square::from_coords(if side.is_king_side() { File::H } else { File::A }, color.backrank());
-            let piece = |role: Role, square| Zobrist64::zobrist_for_piece(square, role.of(color)).0;
-            let right = |side| Zobrist64::zobrist_for_castling_right(color, side).0;
-            let after = key
-                ^ piece(Role::King, king)
-                ^ piece(Role::King, side.king_to(color))
-                ^ piece(Role::Rook, rook)
-                ^ piece(Role::Rook, side.rook_to(color))
-                ^ right(side)
-                ^ Zobrist64::zobrist_for_white_turn().0;
-            // The other right, and an en passant square, go too if they were there.
-            for file in File::ALL.map(|file| Zobrist64::zobrist_for_en_passant_file(file).0).into_iter().chain([0]) {
-                for other_right in [0, right(!side)] {
-                    if !self.book.lookup(after ^ file ^ other_right)?.is_empty() {
-                        return Ok(UciMove::Normal { from: king, to: rook, promotion: None });
-                    }
+            let mut total = 0;
+            for (step, row) in (first..).zip(&rows).filter(|&(step, _)| reach.is_legal(step)) {
+                total += row.tally.games();
+                let Some(uci) = row.code.uci() else { continue };
+                let uci = match turn {
+                    Some(_) => reach.castling(step).unwrap_or(uci),
+                    None => king_takes_rook(&mut outline, key, uci)?,
+                };
+                moves.push((uci, row.tally.into()));
+            }
+            entries.clear();
+            rules.add(&mut entries, key, turn.unwrap_or(Color::White), total, moves.drain(..));
+            entries.sort_unstable_by_key(|entry| (Reverse([entry[10], entry[11]]), *entry));
+            counts.positions += u64::from(!entries.is_empty());
+            counts.moves += entries.len() as u64;
+            write(entries.as_flattened())
+        })?;
+        Ok(counts)
+    }
+}
+
+/// A key alone does not say whether `e1g1` is castling, but it is if the book has the key that castling leads to.
+fn king_takes_rook(outline: &mut Outline, key: u64, uci: UciMove) -> Result<UciMove, TableError> {
+    for (color, side) in Color::ALL.into_iter().flat_map(|color| CastlingSide::ALL.map(|side| (color, side))) {
+        let king = Square::from_coords(File::E, color.backrank());
+        if uci != (UciMove::Normal { from: king, to: side.king_to(color), promotion: None }) {
+            continue;
+        }
+        let rook = Square::from_coords(if side.is_king_side() { File::H } else { File::A }, color.backrank());
+        let piece = |role: Role, square| Zobrist64::zobrist_for_piece(square, role.of(color)).0;
+        let right = |side| Zobrist64::zobrist_for_castling_right(color, side).0;
+        let after = key
+            ^ piece(Role::King, king)
+            ^ piece(Role::King, side.king_to(color))
+            ^ piece(Role::Rook, rook)
+            ^ piece(Role::Rook, side.rook_to(color))
+            ^ right(side)
+            ^ Zobrist64::zobrist_for_white_turn().0;
+        // The other right, and an en passant square, go too if they were there.
+        for file in File::ALL.map(|file| Zobrist64::zobrist_for_en_passant_file(file).0).into_iter().chain([0]) {
+            for other_right in [0, right(!side)] {
+                if !outline.find(after ^ file ^ other_right)?.1.is_empty() {
+                    return Ok(UciMove::Normal { from: king, to: rook, promotion: None });
                 }
             }
         }
-        Ok(uci)
     }
+    Ok(uci)
 }
 
 impl PolyglotRules {

@@ -3,17 +3,9 @@
 use std::{cmp::Reverse, collections::BinaryHeap, ops::ControlFlow};
 
 use hashbrown::HashMap;
-use shakmaty::Chess;
 
-use super::{
-    Explorer, Results,
-    walk::{Prefer, Visit},
-};
-use crate::{replay::Line, table::TableError};
-
-/// A walk gives up after this many positions, which bounds its time and memory in a book of any size. It takes the most
-/// played first, so what it then leaves out is rare.
-const WALK_LIMIT: usize = 3_000_000;
+use super::{Explorer, Results};
+use crate::{book::Row, replay::Line, table::TableError};
 
 pub struct Frequent {
     pub key: u64,
@@ -42,44 +34,39 @@ impl Explorer<'_> {
     /// Most games first, and then by key. With `ply`, only positions whose line has that length.
     pub fn top(&self, count: usize, ply: Option<usize>) -> Result<Vec<Frequent>, TableError> {
         let mut largest = Largest { count, kept: BinaryHeap::new() };
-        let mut offer = |key, results: Results| largest.offer((results.games(), Reverse(key), results));
         match ply {
             None => self.each_position(|key, rows| {
-                let mut total = Results::default();
-                self.by_move(rows).for_each(|row| total += row.tally.into());
-                if total.games() > 0 {
-                    offer(key, total);
+                let games = self.results_of(rows).games();
+                if games > 0 {
+                    largest.offer((games, Reverse(key)));
                 }
                 Ok(())
             })?,
-            Some(ply) => self.walk_limited(ply, |visit| {
-                if visit.ply == ply {
-                    offer(visit.key, visit.answer.total);
+            Some(ply) => self.walk(ply, |visit| {
+                if visit.moves.len() == ply {
+                    largest.offer((visit.games, Reverse(visit.key)));
                 }
-                true
+                ControlFlow::Continue(())
             })?,
         }
-        let sorted = largest.kept.into_sorted_vec().into_iter();
-        let mut top: Vec<_> =
-            sorted.map(|Reverse((_, Reverse(key), results))| Frequent { key, results, line: None }).collect();
+        let mut top = Vec::new();
+        for Reverse((_, Reverse(key))) in largest.kept.into_sorted_vec() {
+            top.push(Frequent { key, results: self.results_of(&self.book.lookup(key)?), line: None });
+        }
         let mut wanted: HashMap<u64, &mut Frequent> = top.iter_mut().map(|it| (it.key, it)).collect();
-        self.walk_limited(ply.unwrap_or(usize::MAX), |visit| {
+        self.walk(ply.unwrap_or(usize::MAX), |visit| {
             if let Some(frequent) = wanted.remove(&visit.key) {
-                frequent.line = Some(Line { start: Chess::new(), moves: visit.line() });
+                frequent.line = Some(visit.line());
             }
-            !wanted.is_empty()
+            if wanted.is_empty() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         })?;
         drop(wanted);
         Ok(top)
     }
 
-    /// Walks while `goes_on` says so.
-    fn walk_limited(&self, max_ply: usize, mut goes_on: impl FnMut(&Visit) -> bool) -> Result<(), TableError> {
-        let mut left = WALK_LIMIT;
-        self.walk(Prefer::Played, max_ply, |visit| {
-            left -= 1;
-            if goes_on(visit) && left > 0 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-        })?;
-        Ok(())
+    fn results_of(&self, rows: &[Row]) -> Results {
+        let mut total = Results::default();
+        self.by_move(rows).for_each(|row| total += row.tally.into());
+        total
     }
 }

@@ -1,99 +1,56 @@
-//! Follows the book's moves from the start. The book holds only keys, so this is how a key gets a position.
+//! Follows the book's moves from the start, most played first. The book holds only keys, so this is how a key gets a line.
 
-use std::{cmp::Ordering, collections::BinaryHeap, ops::ControlFlow};
+use std::{
+    cmp::{Ordering, Reverse},
+    collections::BinaryHeap,
+    ops::ControlFlow,
+};
 
 use hashbrown::HashSet;
 use shakmaty::{Chess, Move, Position};
 
-use super::{Answer, Explorer};
-use crate::{book::Row, replay::key_of, table::TableError};
+use super::{
+    Explorer,
+    outline::{Outline, Step},
+};
+use crate::{
+    book::start,
+    replay::{Line, key_of},
+    table::TableError,
+};
 
-/// Which line to a position counts, where there are several.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Prefer {
-    /// The one whose least played move is played most. The positions come most played first.
-    Played,
-    Short,
-}
+/// A walk gives up after this many positions, which bounds its time and memory in a book of any size. It takes the most
+/// played first, so what it then leaves out is rare.
+const LIMIT: usize = 3_000_000;
 
-/// A position of the book, on the one visit that it gets.
+/// A position of the book, on the one visit that it gets: by the line whose least played move is played most.
 pub(super) struct Visit<'a> {
-    pub position: &'a Chess,
     pub key: u64,
-    pub answer: &'a Answer,
-    pub ply: usize,
-    trail: &'a [(usize, Move)],
+    pub games: u64,
+    pub moves: &'a [Move],
 }
 
 impl Visit<'_> {
-    /// The moves that led here.
-    pub(super) fn line(&self) -> Vec<Move> {
-        let steps = std::iter::successors(self.trail.last(), |&&(parent, _)| self.trail[..parent].last());
-        let mut line: Vec<Move> = steps.map(|&(_, played)| played).collect();
-        line.reverse();
-        line
+    pub fn line(&self) -> Line {
+        Line { start: start::root(), moves: self.moves.to_vec() }
     }
 }
 
+/// A position that waits for its visit.
 struct Pending {
-    /// The highest goes first. Its last part makes the order total, and so the walk repeatable.
-    priority: (u64, u64, u64),
-    position: Chess,
-    key: u64,
-    rows: Vec<Row>,
-    ply: usize,
     least_played: u64,
-    /// The length of the trail at the position before, and the move from it.
-    step: Option<(usize, Move)>,
-}
-
-impl Explorer<'_> {
-    /// Visits every position that a line of at most `max_ply` book moves reaches, until `visit` breaks. Returns their keys.
-    pub(super) fn walk(
-        &self,
-        prefer: Prefer,
-        max_ply: usize,
-        mut visit: impl FnMut(&Visit) -> ControlFlow<()>,
-    ) -> Result<HashSet<u64>, TableError> {
-        let (position, mut trail, mut seen) = (Chess::new(), Vec::new(), HashSet::new());
-        let key = key_of(&position);
-        let rows = self.book.lookup(key)?;
-        let start = Pending { priority: (0, 0, 0), position, key, rows, ply: 0, least_played: u64::MAX, step: None };
-        let mut pending = BinaryHeap::from([start]);
-        while let Some(Pending { position, key, rows, ply, least_played, step, .. }) = pending.pop() {
-            if !seen.insert(key) {
-                continue;
-            }
-            let answer = self.answer_from(&position, &rows);
-            trail.extend(step);
-            if answer.total.games() > 0
-                && visit(&Visit { position: &position, key, answer: &answer, ply, trail: &trail }).is_break()
-            {
-                break;
-            }
-            for next in answer.moves.iter().filter(|_| ply < max_ply) {
-                let mut position = position.clone();
-                position.play_unchecked(next.played);
-                let key = key_of(&position);
-                let rows = self.book.lookup(key)?;
-                if !rows.is_empty() && !seen.contains(&key) {
-                    let (least_played, nearness) = (least_played.min(next.results.games()), !(ply as u64));
-                    let priority = match prefer {
-                        Prefer::Played => (least_played, nearness, key),
-                        Prefer::Short => (nearness, least_played, key),
-                    };
-                    let step = Some((trail.len(), next.played));
-                    pending.push(Pending { priority, position, key, rows, ply: ply + 1, least_played, step });
-                }
-            }
-        }
-        Ok(seen)
-    }
+    /// The higher, the fewer plies lead to it.
+    nearness: u32,
+    key: u64,
+    /// The length of the trail at the position before, and the move from that.
+    step: Option<(u32, Move)>,
 }
 
 impl Ord for Pending {
+    /// The greatest goes first. Of two equal lines to one position it is the one that was found first.
     fn cmp(&self, other: &Self) -> Ordering {
-        self.priority.cmp(&other.priority)
+        let rank = |it: &Self| (it.least_played, it.nearness, it.key, it.step.map(|(parent, _)| Reverse(parent)));
+        rank(self).cmp(&rank(other))
     }
 }
 
@@ -105,8 +62,88 @@ impl PartialOrd for Pending {
 
 impl PartialEq for Pending {
     fn eq(&self, other: &Self) -> bool {
-        self.priority == other.priority
+        self.cmp(other).is_eq()
     }
 }
 
 impl Eq for Pending {}
+
+/// Finds a position's moves in the book itself at first, and in an outline once the walk proves long.
+struct Source<'a> {
+    explorer: &'a Explorer<'a>,
+    lookups_left: usize,
+    outline: Option<Outline>,
+    steps: Vec<Step>,
+}
+
+impl Source<'_> {
+    fn find(&mut self, key: u64) -> Result<&[Step], TableError> {
+        if self.lookups_left == 0 && self.outline.is_none() {
+            self.outline = Some(Outline::new(self.explorer)?);
+        }
+        if let Some(outline) = &mut self.outline {
+            return Ok(outline.find(key)?.1);
+        }
+        self.lookups_left -= 1;
+        self.explorer.steps(key, &self.explorer.book.lookup_once(key)?, &mut self.steps);
+        Ok(&self.steps)
+    }
+}
+
+/// A step's move. One that is not legal here belongs to another position with the same key.
+pub(super) fn legal_move(step: Step, position: &Chess) -> Result<Option<Move>, shakmaty::uci::IllegalUciMoveError> {
+    step.code().uci().map(|uci| uci.to_move(position)).transpose()
+}
+
+impl Explorer<'_> {
+    /// Visits the positions that a line of at most `max_ply` book moves reaches, until `visit` breaks.
+    pub(super) fn walk(
+        &self,
+        max_ply: usize,
+        mut visit: impl FnMut(&Visit) -> ControlFlow<()>,
+    ) -> Result<(), TableError> {
+        let lookups_left = self.book.batch_count();
+        let mut source = Source { explorer: self, lookups_left, outline: None, steps: Vec::new() };
+        // Each visited position but the first: the trail's length at the one before it, and the move from that.
+        let mut trail: Vec<(u32, Move)> = Vec::new();
+        let (root, mut seen, mut line, mut left) = (start::root(), HashSet::new(), Vec::new(), LIMIT);
+        let mut pending =
+            BinaryHeap::from([Pending { least_played: u64::MAX, nearness: 0, key: key_of(&root), step: None }]);
+        while let Some(Pending { least_played, key, step, .. }) = pending.pop() {
+            if seen.contains(&key) {
+                continue;
+            }
+            let steps = source.find(key)?;
+            if steps.is_empty() {
+                continue;
+            }
+            seen.insert(key);
+            trail.extend(step);
+            let back = std::iter::successors(trail.last(), |&&(parent, _)| trail[..parent as usize].last());
+            line.clear();
+            line.extend(back.map(|&(_, played)| played));
+            line.reverse();
+            let mut position = root.clone();
+            line.iter().for_each(|&played| position.play_unchecked(played));
+
+            let mut games = 0;
+            for &step in steps {
+                let Ok(played) = legal_move(step, &position) else { continue };
+                games += step.games();
+                let Some(played) = played.filter(|_| line.len() < max_ply) else { continue };
+                let mut next = position.clone();
+                next.play_unchecked(played);
+                let (key, least_played) = (key_of(&next), least_played.min(step.games()));
+                if !seen.contains(&key) {
+                    let step = Some((trail.len() as u32, played));
+                    pending.push(Pending { least_played, nearness: !(line.len() as u32), key, step });
+                }
+            }
+            left -= usize::from(games > 0);
+            if games > 0 && (visit(&Visit { key, games, moves: &line }).is_break() || left == 0) {
+                break;
+            }
+        }
+        Ok(())
+    }
+}

@@ -8,10 +8,10 @@ use crate::{
 };
 
 /// A run can number this many games, and tell this many slices apart.
-pub(super) const MAX_GAMES: u64 = 1 << 38;
+pub(in crate::book) const MAX_GAMES: u64 = 1 << 38;
 pub(super) const MAX_SLICES: usize = 1 << 16;
 /// Later plies are recorded as this one, and left out of the table of depths.
-pub(super) const DEEP: usize = 1023;
+pub(in crate::book) const DEEP: usize = 1023;
 
 const _: () = assert!(MAX_ELO < 1 << 14);
 

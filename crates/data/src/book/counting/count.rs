@@ -3,11 +3,17 @@
 use std::{collections::BTreeMap, io, path::PathBuf};
 
 use super::{
-    Row, Tally,
+    Visit,
     buckets::{Arena, Bucket, Spill},
     record::{DEEP, Record},
+    visits,
 };
-use crate::{cpu::prefetch, replay::MoveCode, scan::Slice};
+use crate::{
+    book::{BookOptions, Row, Tally},
+    cpu::prefetch,
+    replay::MoveCode,
+    scan::Slice,
+};
 
 /// A bucket with more records is split first, so that its tables stay in the cache.
 const SMALL: usize = 1 << 17;
@@ -34,9 +40,12 @@ impl Sum {
     }
 }
 
+type Emit<'a> = dyn FnMut(&[Row], &[Visit]) -> io::Result<()> + 'a;
+
 /// One thread's counting, with what it has learned of all its buckets.
 pub(super) struct Counter<'a> {
     min_games: u64,
+    lists_visits: bool,
     /// By the records' numbers for them.
     slices: &'a [Slice],
     /// For splitting a large bucket.
@@ -68,10 +77,11 @@ struct Tables {
 }
 
 impl<'a> Counter<'a> {
-    pub fn new(min_games: u64, slices: &'a [Slice], memory: u64, folder: Option<PathBuf>) -> Self {
+    pub fn new(options: &BookOptions, slices: &'a [Slice], memory: u64, folder: Option<PathBuf>) -> Self {
         let tables = Tables { buffer: vec![bytemuck::Zeroable::zeroed(); 8192], ..Tables::default() };
         Self {
-            min_games,
+            min_games: options.min_games,
+            lists_visits: options.keep_games,
             slices,
             memory,
             folder,
@@ -88,19 +98,17 @@ impl<'a> Counter<'a> {
         few.chain(self.many.iter().map(|(games, positions)| (*games, *positions)))
     }
 
-    /// Hands `emit` the kept rows, in order, of a bucket whose keys share their top `bits` bits.
-    pub fn count(
-        &mut self,
-        bucket: Bucket<'_>,
-        bits: u32,
-        emit: &mut dyn FnMut(&[Row]) -> io::Result<()>,
-    ) -> io::Result<()> {
+    /// Hands `emit` the kept rows and any visits, in order, of a bucket whose keys share their top `bits` bits.
+    pub fn count(&mut self, bucket: Bucket<'_>, bits: u32, emit: &mut Emit<'_>) -> io::Result<()> {
         let records = bucket.len();
         if records <= SMALL || bits >= FINEST_BITS {
             self.add_up(bucket, bits, records)?;
             self.sort(bits);
             self.judge();
-            return emit(&self.tables.rows);
+            if self.lists_visits {
+                visits::list(bucket, &mut self.tables.buffer, &mut |visits| emit(&[], visits))?;
+            }
+            return emit(&self.tables.rows, &[]);
         }
         let more = (4 * records / SMALL).ilog2().clamp(4, 8).min(FINEST_BITS - bits);
         let spare =
@@ -123,7 +131,7 @@ impl<'a> Counter<'a> {
         let memory = self.memory;
         self.memory /= 2;
         for index in 0..1 << more {
-            self.count(Bucket { arenas: std::slice::from_ref(&arena), spill: &spill, index }, bits + more, emit)?;
+            self.count(Bucket { arenas: &[&arena], spills: &[&spill], index }, bits + more, emit)?;
         }
         self.memory = memory;
         spill

@@ -8,12 +8,13 @@ use std::{
     sync::{Mutex, MutexGuard, PoisonError},
 };
 
+use crc32fast::Hasher;
 use memmap2::MmapMut;
 
 use super::record::Record;
-use crate::{cpu::prefetch, table::map_memory};
+use crate::{book::log::damaged, cpu::prefetch, table::map_memory};
 
-pub(super) const RECORD: usize = size_of::<Record>();
+pub(in crate::book) const RECORD: usize = size_of::<Record>();
 
 /// One thread's records. Memory is given to the buckets a block at a time, so none is set aside for a bucket in vain.
 pub(super) struct Arena {
@@ -96,19 +97,23 @@ impl Arena {
 }
 
 /// The files that arenas are emptied into.
-pub(super) struct Spill {
+pub(in crate::book) struct Spill {
     /// `None` if there is no folder on a disk.
     folder: Option<PathBuf>,
+    /// The most that the files may ever take.
     limit: u64,
     ledger: Mutex<Ledger>,
-    /// A lock for each file, so that threads can spill side by side.
-    files: Vec<Mutex<()>>,
+    /// Each file's checksum, under a lock of its own so that threads can spill side by side. Format 1 had none.
+    files: Vec<Mutex<Option<Hasher>>>,
 }
 
 struct Ledger {
     /// The buckets of this pass. The last ones are dropped, for a later pass, to stay within the limit.
     active: Range<usize>,
     lengths: Vec<u64>,
+    /// What the files may take while there is a bucket to drop.
+    allowance: u64,
+    has_spilled: bool,
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -120,8 +125,8 @@ impl Spill {
         Self {
             folder,
             limit,
-            ledger: Mutex::new(Ledger { active, lengths: vec![0; buckets] }),
-            files: (0..buckets).map(|_| Mutex::new(())).collect(),
+            ledger: Mutex::new(Ledger { active, lengths: vec![0; buckets], allowance: u64::MAX, has_spilled: false }),
+            files: (0..buckets).map(|_| Mutex::new(Some(Hasher::new()))).collect(),
         }
     }
 
@@ -146,35 +151,67 @@ impl Spill {
         lock(&self.ledger).lengths.clone()
     }
 
-    /// Takes up the files of an earlier run, as they were when they had these lengths.
-    pub fn restore(&self, lengths: Vec<u64>) -> io::Result<()> {
-        for (bucket, &length) in lengths.iter().enumerate() {
-            let file = File::options().create(true).append(true).open(self.path(bucket)?)?;
-            if file.metadata()?.len() < length || lengths.len() != self.files.len() {
-                return Err(io::Error::other(
-                    "the checkpoint's spill files are gone or cut short: leave out --resume to start again",
-                ));
-            }
-            file.set_len(length)?;
+    /// The files in `folder` that a checkpoint of format 1 gives these lengths for. They are only read.
+    pub fn of_format_1(folder: &Path, buckets: usize, lengths: &[u64]) -> io::Result<Self> {
+        if lengths.len() != buckets {
+            return Err(damaged());
         }
-        lock(&self.ledger).lengths = lengths;
-        Ok(())
+        let spill = Self::new(Some(folder.to_owned()), buckets, 0..buckets, u64::MAX);
+        lock(&spill.ledger).lengths = lengths.to_vec();
+        Ok(Self { files: (0..buckets).map(|_| Mutex::new(None)).collect(), ..spill })
     }
 
-    /// Waits until the files would survive a loss of power.
-    pub fn sync(&self) -> io::Result<()> {
-        let used = self.lengths().into_iter().enumerate().filter(|(_, length)| *length > 0);
-        used.into_iter().try_for_each(|(bucket, _)| File::options().append(true).open(self.path(bucket)?)?.sync_data())
+    /// Drops buckets from now on to keep the files within this many bytes.
+    pub fn allow(&self, bytes: u64) {
+        lock(&self.ledger).allowance = bytes;
+    }
+
+    /// Whether this pass has every bucket, and has not yet needed a file.
+    pub fn is_whole_in_memory(&self) -> bool {
+        let ledger = lock(&self.ledger);
+        !ledger.has_spilled && ledger.active.len() == self.files.len()
+    }
+
+    fn records_in(&self, bucket: usize) -> usize {
+        lock(&self.ledger).lengths[bucket] as usize / RECORD
+    }
+
+    /// Shows a file's records through `buffer`. Damage is an error, but only after they have been shown.
+    #[inline]
+    fn read(
+        &self,
+        bucket: usize,
+        buffer: &mut [Record],
+        each: &mut impl FnMut(&[Record]) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let mut left = self.records_in(bucket);
+        if left == 0 {
+            return Ok(());
+        }
+        let (mut file, mut checksum) = (File::open(self.path(bucket)?).map_err(|_| damaged())?, Hasher::new());
+        while left > 0 {
+            let length = left.min(buffer.len());
+            let bytes = bytemuck::cast_slice_mut(&mut buffer[..length]);
+            file.read_exact(bytes).map_err(|_| damaged())?;
+            checksum.update(bytes);
+            each(&buffer[..length])?;
+            left -= length;
+        }
+        let written = lock(&self.files[bucket]).clone().map(Hasher::finalize);
+        if written.is_none_or(|written| written == checksum.finalize()) { Ok(()) } else { Err(damaged()) }
     }
 
     /// Empties an arena into the files.
-    pub fn take(&self, arena: &mut Arena) -> io::Result<()> {
+    pub(super) fn take(&self, arena: &mut Arena) -> io::Result<()> {
         for bucket in self.reserve(arena)? {
-            let _file = lock(&self.files[bucket]);
+            let mut checksum = lock(&self.files[bucket]);
             let mut blocks: Vec<_> =
                 arena.bucket(bucket).map(|block| IoSlice::new(bytemuck::cast_slice(block))).collect();
             if blocks.is_empty() || !self.active().contains(&bucket) {
                 continue;
+            }
+            if let Some(checksum) = checksum.as_mut() {
+                blocks.iter().for_each(|block| checksum.update(block));
             }
             let (mut file, mut rest) =
                 (File::options().create(true).append(true).open(self.path(bucket)?)?, &mut blocks[..]);
@@ -192,11 +229,12 @@ impl Spill {
     /// Counts an arena's records as written, dropping buckets to make room. Returns those that stay.
     fn reserve(&self, arena: &Arena) -> io::Result<Range<usize>> {
         let (before, after) = {
-            let Ledger { active, lengths } = &mut *lock(&self.ledger);
+            let Ledger { active, lengths, allowance, has_spilled } = &mut *lock(&self.ledger);
+            *has_spilled = true;
             let before = active.clone();
             before.clone().for_each(|bucket| lengths[bucket] += arena.bytes_in(bucket));
             let mut total: u64 = lengths.iter().sum();
-            while total > self.limit {
+            while total > self.limit || (total > *allowance && active.len() > 1) {
                 if active.len() == 1 {
                     return Err(io::Error::other(format!(
                         "--temp-limit is too small: one range of keys alone takes over {total} bytes"
@@ -223,33 +261,50 @@ impl Spill {
 /// All the records of one bucket, wherever they are.
 #[derive(Clone, Copy)]
 pub(super) struct Bucket<'a> {
-    pub arenas: &'a [Arena],
-    pub spill: &'a Spill,
+    pub arenas: &'a [&'a Arena],
+    pub spills: &'a [&'a Spill],
     pub index: usize,
 }
 
 impl Bucket<'_> {
-    fn spilled(&self) -> usize {
-        lock(&self.spill.ledger).lengths[self.index] as usize / RECORD
-    }
-
     pub fn len(&self) -> usize {
-        self.spilled() + self.arenas.iter().map(|arena| arena.bytes_in(self.index) as usize / RECORD).sum::<usize>()
+        let spilled: usize = self.spills.iter().map(|spill| spill.records_in(self.index)).sum();
+        spilled + self.arenas.iter().map(|arena| arena.bytes_in(self.index) as usize / RECORD).sum::<usize>()
     }
 
-    /// Shows them a block at a time. Those in the file pass through `buffer`.
+    /// Shows them a block at a time. Those in a file pass through `buffer`.
     #[inline]
     pub fn read(&self, buffer: &mut [Record], mut each: impl FnMut(&[Record]) -> io::Result<()>) -> io::Result<()> {
-        let mut left = self.spilled();
-        if left > 0 {
-            let mut file = File::open(self.spill.path(self.index)?)?;
-            while left > 0 {
-                let length = left.min(buffer.len());
-                file.read_exact(bytemuck::cast_slice_mut(&mut buffer[..length]))?;
-                each(&buffer[..length])?;
-                left -= length;
-            }
+        for spill in self.spills {
+            spill.read(self.index, buffer, &mut each)?;
         }
         self.arenas.iter().flat_map(|arena| arena.bucket(self.index)).try_for_each(each)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{pgn::GameResult, replay::MoveCode};
+
+    #[test]
+    fn a_flipped_bit_in_a_spill_is_an_error() {
+        let (folder, mut rng) = (tempfile::tempdir().unwrap(), fastrand::Rng::with_seed(2));
+        let spill = Spill::new(Some(folder.path().to_owned()), 2, 0..2, u64::MAX);
+        let (mut arena, game) = (Arena::new(1 << 16, 0, 1).unwrap(), Record::of_game(1, 0, None, GameResult::Draw));
+        for _ in 0..3 {
+            let records: Vec<_> = (0..100).map(|ply| game.at(rng.u64(..1 << 63), ply, MoveCode(1), false)).collect();
+            assert!(arena.push(&records).is_empty());
+            spill.take(&mut arena).unwrap();
+        }
+        let bucket = Bucket { arenas: &[], spills: &[&spill], index: 0 };
+        assert!(bucket.len() == 300 && bucket.read(&mut [game; 64], |_| Ok(())).is_ok());
+        let sound = fs::read(spill.path(0).unwrap()).unwrap();
+        for _ in 0..60 {
+            let mut bytes = sound.clone();
+            bytes[rng.usize(..sound.len())] ^= 1 << rng.u8(..8);
+            fs::write(spill.path(0).unwrap(), bytes).unwrap();
+            assert!(bucket.read(&mut [game; 64], |_| Ok(())).is_err());
+        }
     }
 }

@@ -1,0 +1,135 @@
+//! Counts the buckets of one range of keys on all threads, and writes their rows in order.
+
+use std::{
+    fs, io,
+    sync::{
+        Condvar, Mutex, PoisonError,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
+};
+
+use super::{
+    BUCKET_BITS, BUCKETS, DEEP, Recorder, Spill, Visit,
+    buckets::{Arena, Bucket},
+    count::Counter,
+};
+use crate::{
+    book::{BookOptions, Event, Figures, Row, write::BookWriter},
+    scan::{Cancel, Slice},
+};
+
+/// Runs `work` on each item in a thread of its own. The error is that of the first item to have one.
+pub(in crate::book) fn on_threads<I: Send, T: Send, E: Send>(
+    items: impl IntoIterator<Item = I>,
+    work: impl Fn(I) -> Result<T, E> + Sync,
+) -> Result<Vec<T>, E> {
+    std::thread::scope(|scope| {
+        let threads: Vec<_> = items.into_iter().map(|item| scope.spawn(|| work(item))).collect();
+        threads
+            .into_iter()
+            .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .collect()
+    })
+}
+
+/// The count of a book, over all its passes.
+pub(in crate::book) struct Counting<'a> {
+    pub options: &'a BookOptions,
+    /// By the records' numbers for them.
+    pub slices: &'a [Slice],
+    /// The spill of a checkpoint of format 1.
+    pub legacy: Option<&'a Spill>,
+    pub writer: &'a BookWriter,
+    pub tell: &'a (dyn Fn(Event) + Sync),
+    pub cancel: &'a Cancel,
+    pub figures: Figures,
+    /// By ply: the games whose position there is not in the book.
+    pub left_book: Vec<u64>,
+}
+
+/// Lets the threads write in the order of their buckets.
+struct Turn {
+    /// `None` once a thread has failed.
+    bucket: Mutex<Option<usize>>,
+    changed: Condvar,
+}
+
+impl Turn {
+    /// Waits for a bucket's turn, and returns whether it came.
+    fn wait(&self, bucket: usize) -> bool {
+        let current = self.bucket.lock().unwrap_or_else(PoisonError::into_inner);
+        let current = self.changed.wait_while(current, |current| current.is_some_and(|current| current != bucket));
+        current.unwrap_or_else(PoisonError::into_inner).is_some()
+    }
+
+    fn pass_to(&self, next: Option<usize>) {
+        let mut current = self.bucket.lock().unwrap_or_else(PoisonError::into_inner);
+        *current = current.and(next);
+        self.changed.notify_all();
+    }
+}
+
+impl Counting<'_> {
+    /// Counts the active buckets of `spill`. After a cancellation it stops early.
+    pub fn pass(&mut self, recorders: &[Recorder<'_>], spill: &Spill) -> io::Result<()> {
+        let arenas: Vec<&Arena> = recorders.iter().map(|recorder| &recorder.arena).collect();
+        let spills: Vec<&Spill> = [spill].into_iter().chain(self.legacy).collect();
+        let (active, memory) = (spill.active(), self.options.memory / 8 / recorders.len() as u64);
+        let turn = Turn { bucket: Mutex::new(Some(active.start)), changed: Condvar::new() };
+        let next = AtomicUsize::new(active.start);
+        let counters = on_threads(0..recorders.len(), |thread| {
+            let folder = spill.folder().map(|folder| folder.join(format!("split-{thread}")));
+            // A killed run may have left files here.
+            let _ = folder.as_ref().map(fs::remove_dir_all);
+            let mut counter = Counter::new(self.options, self.slices, memory, folder);
+            while self.cancel.check().is_ok()
+                && let index = next.fetch_add(1, Relaxed)
+                && active.contains(&index)
+            {
+                let bucket = Bucket { arenas: &arenas, spills: &spills, index };
+                let counted = self.count(&mut counter, bucket, memory, &turn);
+                match counted.and_then(|goes_on| spill.remove(index).map(|()| goes_on)) {
+                    Ok(true) => (self.tell)(Event::Counting(index as u64 + 1, BUCKETS as u64)),
+                    Ok(false) => break,
+                    Err(error) => {
+                        turn.pass_to(None);
+                        return Err(error);
+                    }
+                }
+            }
+            Ok(counter)
+        })?;
+        self.left_book.resize(DEEP + 1, 0);
+        for counter in counters {
+            for (games, positions) in counter.spectrum() {
+                *self.figures.spectrum.entry(games).or_default() += positions;
+            }
+            self.left_book.iter_mut().zip(counter.left_book).for_each(|(sum, more)| *sum += more);
+        }
+        Ok(())
+    }
+
+    /// Counts and writes one bucket. Returns false if another thread has failed.
+    fn count(&self, counter: &mut Counter<'_>, bucket: Bucket<'_>, memory: u64, turn: &Turn) -> io::Result<bool> {
+        let (mut rows, mut visits) = (Vec::<Row>::new(), Vec::<Visit>::new());
+        counter.count(bucket, BUCKET_BITS, &mut |more_rows, more_visits| {
+            rows.extend_from_slice(more_rows);
+            visits.extend_from_slice(more_visits);
+            if (size_of_val(&rows[..]) + size_of_val(&visits[..])) as u64 > memory / 4 {
+                if turn.wait(bucket.index) {
+                    self.writer.write(self.writer.cut(&rows, &visits)?)?;
+                }
+                rows.clear();
+                visits.clear();
+            }
+            Ok(())
+        })?;
+        if !turn.wait(bucket.index) {
+            return Ok(false);
+        }
+        let batches = self.writer.cut(&rows, &visits)?;
+        // Compressing them needs no turn.
+        turn.pass_to(Some(bucket.index + 1));
+        self.writer.write(batches).map(|()| true)
+    }
+}

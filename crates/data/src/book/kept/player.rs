@@ -1,0 +1,130 @@
+//! One player's games, as a small book in memory.
+
+use arrow_array::cast::AsArray;
+use rayon::prelude::*;
+use shakmaty::Color;
+
+use super::{Order, Ranking, reached::date_merit};
+use crate::{
+    book::{
+        Book, Row, Tally,
+        copy::{Outcome, Plays, column},
+        store::{Indexed, keys},
+    },
+    pgn::GameResult,
+    replay::MoveCode,
+    scan::Slice,
+    table::TableError,
+};
+
+/// The games of one player, with every position that they reached. Making one reads all the book's names, so keep it
+/// for more questions: [`Explorer::of_player`](crate::book::explore::Explorer::of_player) asks them.
+#[derive(Default)]
+pub struct Player {
+    games: Vec<Played>,
+    /// Each game's first visit to each position: the key, the game's place in `games`, and its move. Sorted.
+    visits: Vec<(u64, u32, MoveCode)>,
+}
+
+struct Played {
+    outcome: Outcome,
+    color: Color,
+    date: u32,
+}
+
+impl Book {
+    /// The games of the player with this whole name, in any letter case, with one colour or both.
+    pub fn player(&self, name: &str, color: Option<Color>) -> Result<Player, TableError> {
+        let (games, _) = self.kept_files()?;
+        let name: String = name.trim().chars().flat_map(char::to_lowercase).collect();
+        let batches = (0..games.batch_count()).into_par_iter();
+        let parts = batches.map(|number| self.player_in(games, number, &name, color)).collect::<Result<Vec<_>, _>>()?;
+        let mut player = Player::default();
+        for part in parts {
+            let before = player.games.len() as u32;
+            player.visits.extend(part.visits.into_iter().map(|(key, game, code)| (key, before + game, code)));
+            player.games.extend(part.games);
+        }
+        // The sort is stable, so a game's first visit stays first.
+        player.visits.sort_by_key(|&(key, game, _)| (key, game));
+        player.visits.dedup_by_key(|&mut (key, game, _)| (key, game));
+        Ok(player)
+    }
+
+    fn player_in(
+        &self,
+        games: &Indexed,
+        number: usize,
+        name: &str,
+        color: Option<Color>,
+    ) -> Result<Player, TableError> {
+        let (block, mut player) = (games.block(number)?, Player::default());
+        let invalid = |problem: String| games.invalid(problem);
+        let names = block.decode(games.schema(), &[column::GAME, column::WHITE, column::BLACK]).map_err(invalid)?;
+        let sides = [(Color::White, names.column(1).as_string::<i32>()), (Color::Black, names.column(2).as_string())];
+        let mut found = Vec::new();
+        for row in (0..names.num_rows()).filter(|&row| keys(&names)[row] < self.info.games.read) {
+            let mut sides = sides.iter().filter(|(side, _)| color.is_none_or(|color| color == *side));
+            found.extend(sides.find(|(_, names)| is_named(names.value(row), name)).map(|&(side, _)| (row, side)));
+        }
+        if found.is_empty() {
+            return Ok(player);
+        }
+        let batch = block.decode(games.schema(), &Plays::COLUMNS).map_err(invalid)?;
+        let dates = block.decode(games.schema(), &[column::DATE]).map_err(invalid)?;
+        let (plays, dates, mut keys) = (Plays::of(&batch), dates.column(0).as_string::<i32>(), Vec::new());
+        for (row, color) in found {
+            plays.keys(row, usize::MAX, &mut keys).map_err(invalid)?;
+            let (place, moves) = (player.games.len() as u32, plays.moves(row).chain([MoveCode::default()]));
+            player.visits.extend(keys.iter().zip(moves).map(|(&key, code)| (key, place, code)));
+            let outcome = plays.outcome(row).map_err(invalid)?;
+            player.games.push(Played { outcome, color, date: date_merit(dates.value(row)) });
+        }
+        Ok(player)
+    }
+}
+
+fn is_named(written: &str, lower_case: &str) -> bool {
+    match written.is_ascii() {
+        true => written.trim().eq_ignore_ascii_case(lower_case),
+        false => written.trim().chars().flat_map(char::to_lowercase).eq(lower_case.chars()),
+    }
+}
+
+impl Player {
+    /// How many games they have, with one colour or both.
+    pub fn games(&self, color: Option<Color>) -> u64 {
+        self.games.iter().filter(|game| color.is_none_or(|color| color == game.color)).count() as u64
+    }
+
+    fn at(&self, key: u64) -> impl Iterator<Item = (&Played, MoveCode)> {
+        let visits = self.visits[self.visits.partition_point(|visit| visit.0 < key)..].iter();
+        visits.take_while(move |visit| visit.0 == key).map(|&(_, game, code)| (&self.games[game as usize], code))
+    }
+
+    /// A row for each game that reached a position, by move.
+    pub(in crate::book) fn rows(&self, key: u64) -> Vec<Row> {
+        let row = |(played, code): (&Played, MoveCode)| {
+            let Outcome { game, slice, rating, result } = played.outcome;
+            let [white, draws, black] = GameResult::ALL.map(|other| u64::from(other == result));
+            let tally =
+                Tally { white, draws, black, rating_sum: rating.map_or(0, u64::from), rated: rating.is_some().into() };
+            Row { key, code, slice, tally, example: game }
+        };
+        let mut rows: Vec<Row> = self.at(key).map(row).collect();
+        rows.sort_by_key(Row::place);
+        rows
+    }
+
+    pub(in crate::book) fn rank(&self, key: u64, order: Order, count: usize, wants: &dyn Fn(Slice) -> bool) -> Ranking {
+        let mut ranking = Ranking::new(count);
+        for (played, _) in self.at(key).filter(|(played, _)| wants(played.outcome.slice)) {
+            let merit = match order {
+                Order::Rating => played.outcome.rating.map_or(0, u32::from),
+                Order::Date => played.date,
+            };
+            ranking.offer(played.outcome.game, merit);
+        }
+        ranking
+    }
+}

@@ -1,0 +1,53 @@
+//! What a book is built with.
+
+use std::path::PathBuf;
+
+use crate::scan::{Resume, Slicer};
+
+#[derive(Clone, Debug)]
+pub struct BookOptions {
+    pub out: PathBuf,
+    pub slicer: Slicer,
+    pub min_games: u64,
+    pub max_ply: Option<u32>,
+    pub memory: u64,
+    pub temp_dir: Option<PathBuf>,
+    pub temp_limit: Option<u64>,
+    pub parquet: bool,
+    pub resume: Resume,
+    /// Stores the games' moves, so that more can be appended.
+    pub appendable: bool,
+    /// Stores the whole games, and which reached each position.
+    pub keep_games: bool,
+    /// Adds to the book in `out`, whose settings these must be: see [`Self::appending`].
+    pub append: bool,
+}
+
+impl BookOptions {
+    /// How many plies of a game lead to a position that counts.
+    pub(super) fn plies(&self) -> usize {
+        self.max_ply.map_or(usize::MAX, |ply| ply as usize)
+    }
+
+    pub(super) fn stores_games(&self) -> bool {
+        self.appendable || self.keep_games
+    }
+
+    /// Three quarters of the memory are for the records. The rest is for counting them.
+    pub(super) fn record_memory(&self) -> u64 {
+        self.memory / 4 * 3
+    }
+
+    /// As flags: what must be the same for a run to go on from a checkpoint.
+    pub(super) fn settings(&self) -> Vec<String> {
+        let by = self.slicer.names().join(",");
+        let flags = [
+            (!by.is_empty()).then(|| format!("--by {by}")),
+            self.max_ply.map(|ply| format!("--max-ply {ply}")),
+            self.temp_dir.as_ref().map(|folder| format!("--temp-dir {}", folder.display())),
+            self.appendable.then(|| "--appendable".to_owned()),
+            self.keep_games.then(|| "--keep-games".to_owned()),
+        ];
+        flags.into_iter().flatten().collect()
+    }
+}
