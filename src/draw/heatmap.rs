@@ -9,7 +9,7 @@ use crate::fates::SliceTables;
 const PLIES_PER_GAME: u64 = 5;
 
 /// What a heatmap shows of each square.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Metric {
     /// Where it dies, in % of games
@@ -28,7 +28,19 @@ pub(crate) enum Metric {
 
 impl Metric {
     pub(crate) const ALL: [Self; 6] =
-        [Self::Dies, Self::Survives, Self::Ends, Self::Survival, Self::Danger, Self::Paper];
+        [Self::Survival, Self::Dies, Self::Survives, Self::Ends, Self::Danger, Self::Paper];
+
+    /// As the explorer and the report offer it.
+    pub(crate) fn menu_name(self) -> &'static str {
+        match self {
+            Self::Survival => "Odds by square",
+            Self::Dies => "Where it dies",
+            Self::Survives => "Where it survives",
+            Self::Ends => "Where it ends",
+            Self::Danger => "Danger per ply",
+            Self::Paper => "The paper's style",
+        }
+    }
 
     /// Follows the subject's name in a title.
     pub(crate) fn title(self, plural: bool) -> &'static str {

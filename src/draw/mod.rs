@@ -18,7 +18,7 @@ pub(crate) use heatmap::{Heatmap, Heatmaps, Metric, Reading, Recipe};
 pub(crate) use map_view::MapView;
 pub(crate) use matrix::{Standing, tournament_matrix};
 pub(crate) use picture::{ImageFormat, Picture};
-pub(crate) use report::{report, tables_at};
+pub(crate) use report::{ReportOptions, report, tables_at};
 pub(crate) use subject::Subject;
 pub(crate) use words::{
     between, count_of, file_name, grouped, link, percent, piece_name, role_name, shortened, source,

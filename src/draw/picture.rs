@@ -23,6 +23,7 @@ impl Picture {
         Self { svg }
     }
 
+    #[cfg(test)]
     pub(crate) fn svg(&self) -> &str {
         &self.svg
     }

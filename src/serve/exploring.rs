@@ -1,6 +1,6 @@
 //! The routes that the page's explorer uses.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use axum::{
     Json,
@@ -8,41 +8,37 @@ use axum::{
     http::header,
     response::{Html, IntoResponse},
 };
-use clap::ValueEnum;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use shakmaty::{Chess, Position, Role, Square, san::SanPlus};
 
-use super::{Answer, Body, Params, Shared, refusal::Refusal, steps};
+use super::{Answer, Body, Params, Shared, refusal::Refusal, slices::Chosen, steps, tables::NamedBook};
 use crate::{
-    book::{
-        Book,
-        explore::{Described, Explorer},
-    },
+    book::explore::{Described, Explorer},
     draw::{self, MapView, Metric, Recipe, Subject, role_name},
     replay::{Line, PieceId, Tracker, fen_of},
+    scan::SliceKey,
 };
 
 /// The report's script and style are inline. It gets an origin of its own, away from the seats' tokens.
 const REPORT_POLICY: &str = "sandbox allow-scripts allow-popups; frame-ancestors 'none'";
 
 pub(super) async fn info(State(server): Shared) -> Answer {
-    let from = server.settings.from.to_string_lossy().into_owned();
+    let (from, started) = (server.settings.from.to_string_lossy().into_owned(), server.started);
     let tables = server.fresh_tables().await?;
-    let recipes = tables.fates.iter().flat_map(|fates| Metric::ALL.map(|metric| Recipe::new(metric, fates)));
-    let metrics = recipes.filter(Recipe::is_possible).filter_map(|recipe| recipe.metric.to_possible_value());
-    let book = tables.book.as_ref().map(|book| {
-        let explorer = Explorer::new(book);
-        let slices: Vec<_> = book.run().by.iter().enumerate().map(|(at, key)| (key, explorer.labels(at))).collect();
-        let (source, min_games, max_ply) = (draw::source(book.run()), book.info.min_games, book.info.max_ply);
-        json!({ "source": source, "min_games": min_games, "max_ply": max_ply, "slices": slices, "lower_bounds": book.info.lower_bounds })
+    let is_drawable =
+        |metric: &Metric| tables.fates.as_ref().is_some_and(|fates| *metric != Metric::Danger || fates.has_detail());
+    let metrics: Vec<_> = Metric::ALL.into_iter().filter(is_drawable).map(|it| (it, it.menu_name())).collect();
+    let slices = tables.slices.iter().map(|(key, labels)| {
+        (key, labels.iter().map(|label| (label, SliceKey::readable(key, label))).collect::<Vec<_>>())
     });
-    let is_missing_some = book.is_none() || tables.fates.is_none();
+    let is_missing_some = tables.books.is_empty() || tables.fates.is_none();
     Ok(Json(json!({
+        "started": started,
         "out_flag": if is_missing_some && from != "out" { format!(" --out {from}") } else { String::new() },
-        "book": book,
-        "metrics": metrics.map(|metric| metric.get_name().to_owned()).collect::<Vec<_>>(),
-        "report": tables.has_any(),
+        "slices": slices.collect::<Vec<_>>(),
+        "metrics": metrics,
+        "report": tables.has_report,
         "players": tables.roster.list().into_iter().filter(|player| player.available).collect::<Vec<_>>(),
     })))
 }
@@ -53,26 +49,33 @@ pub(super) async fn report(State(server): Shared) -> Result<impl IntoResponse, R
     Ok(([(header::CONTENT_SECURITY_POLICY, REPORT_POLICY)], Html(html)))
 }
 
-/// `fen`, `moves` and `ply` give the position. Any other parameter picks a slice of the book.
-pub(super) async fn explore(State(server): Shared, params: Params<HashMap<String, String>>) -> Answer {
-    let Query(mut params) = params?;
+/// `fen`, `moves` and `ply` give the position. Any other parameter picks a slice of the books.
+pub(super) async fn explore(State(server): Shared, params: Params<BTreeMap<String, String>>) -> Answer {
+    let (Query(mut params), tables) = (params?, server.tables());
     let (fen, moves) = (params.remove("fen"), params.remove("moves").unwrap_or_default());
     let mut line = Line::from_uci(fen.as_deref(), &moves).map_err(Refusal::bad_request)?;
     let steps = steps::steps(&line.start, &line.moves);
     if let Some(ply) = params.remove("ply") {
         line.moves.truncate(ply.parse().map_err(|_| Refusal::bad_request("ply must be a whole number"))?);
     }
-    let book = server.tables().book.as_ref().map(|book| book_view(book, &line, &params)).transpose()?;
-    let (ply, legal) = (line.moves.len(), steps::legal(&line.end()));
-    Ok(Json(json!({ "steps": steps, "ply": ply, "legal": legal, "pieces": identities(&line), "book": book })))
+    let chosen = Chosen::new(&tables, params);
+    let books: Vec<Value> =
+        tables.books.iter().map(|book| book_view(book, &line, &chosen)).collect::<Result<_, _>>()?;
+    Ok(Json(json!({
+        "steps": steps,
+        "ply": line.moves.len(),
+        "legal": steps::legal(&line.end()),
+        "pieces": identities(&line),
+        "opening": books.first().map(|book| &book["opening"]),
+        "chosen": chosen.labels,
+        "ignored": chosen.ignored,
+        "book": books.first(),
+        "beside": books.get(1..).unwrap_or_default(),
+    })))
 }
 
-fn book_view(book: &Book, line: &Line, slices: &HashMap<String, String>) -> Result<Value, Refusal> {
-    let mut explorer = Explorer::new(book);
-    for (key, wanted) in slices {
-        let column = super::lichess::column(book, key, key)?;
-        explorer = explorer.only(column, |label| label == wanted);
-    }
+fn book_view(NamedBook { name, book }: &NamedBook, line: &Line, chosen: &Chosen) -> Result<Value, Refusal> {
+    let explorer = chosen.explorer(book);
     let Described { position, answer, examples, opening } = explorer.describe(line)?;
     let mut moves = Vec::new();
     for (next, example) in answer.moves.iter().zip(examples) {
@@ -88,11 +91,27 @@ fn book_view(book: &Book, line: &Line, slices: &HashMap<String, String>) -> Resu
             "example": example,
         }));
     }
-    let total = answer.total;
+    let (total, is_absent) = (answer.total, answer.total.games() == 0);
     Ok(json!({
-        "in_book": answer.in_book, "white": total.white, "draws": total.draws, "black": total.black,
+        "name": name, "in_book": answer.in_book, "white": total.white, "draws": total.draws, "black": total.black,
+        "absence": is_absent.then(|| explorer.absence(answer.in_book)),
+        "left_by": if is_absent { departure(&explorer, line)? } else { None },
+        "unsliced": chosen.unsliced(&book.run().by),
+        "is_cut_short": book.info.max_ply.is_some(),
         "opening": opening, "moves": moves,
     }))
+}
+
+/// The move of a line that was played from its last position in the book.
+fn departure(explorer: &Explorer, line: &Line) -> Result<Option<String>, Refusal> {
+    let (mut position, mut last) = (line.start.clone(), None);
+    for &played in &line.moves {
+        if explorer.answer(&position)?.total.games() > 0 {
+            last = Some(Line { start: position.clone(), moves: vec![played] });
+        }
+        position.play_unchecked(played);
+    }
+    Ok(last.map(|line| line.movetext()))
 }
 
 /// Who stands on each square. A FEN does not say which knight is which, so after one a piece stands for its kind.
@@ -122,24 +141,50 @@ fn identities(line: &Line) -> BTreeMap<String, String> {
 pub(super) struct MapRequest {
     piece: String,
     metric: Metric,
+    #[serde(flatten)]
+    slices: BTreeMap<String, String>,
 }
 
-pub(super) async fn map(State(server): Shared, request: Params<MapRequest>) -> Answer<MapView> {
+#[derive(Serialize)]
+pub(super) struct ChosenMap {
+    #[serde(flatten)]
+    map: MapView,
+    games: u64,
+    within: Vec<String>,
+    unsliced: Vec<String>,
+}
+
+pub(super) async fn map(State(server): Shared, request: Params<MapRequest>) -> Answer<ChosenMap> {
     let (Query(request), tables) = (request?, server.tables());
     let subject: Subject = request.piece.parse().map_err(Refusal::bad_request)?;
-    let recipe = tables.fates.as_ref().map(|fates| Recipe::new(request.metric, fates)).filter(Recipe::is_possible);
+    let fates = tables.fates.as_ref().filter(|fates| request.metric != Metric::Danger || fates.has_detail());
     let missing = || Refusal::not_found("this map needs the tables that `chessland fates INPUT --detail` makes");
-    Ok(Json(MapView::new(&recipe.ok_or_else(missing)?, subject)))
+    let (fates, chosen) = (fates.ok_or_else(missing)?, Chosen::new(&tables, request.slices));
+    let games = chosen.fates(fates);
+    Ok(Json(ChosenMap {
+        map: MapView::new(&Recipe::new(request.metric, &games), subject),
+        games: games.games(),
+        within: chosen.within(&fates.run.by),
+        unsliced: chosen.unsliced(&fates.run.by).into_iter().cloned().collect(),
+    }))
 }
 
 #[derive(Deserialize)]
 pub(super) struct Pasted {
     text: String,
+    /// If given, the text is moves from this position.
+    fen: Option<String>,
 }
 
 /// A pasted FEN or PGN as the parameters of [`explore`].
 pub(super) async fn read(pasted: Body<Pasted>) -> Answer {
-    let line = Line::parse(&pasted?.text).map_err(Refusal::bad_request)?;
+    let Json(Pasted { text, fen }) = pasted?;
+    let line = match fen {
+        Some(fen) => Line::from_uci(Some(&fen), "").and_then(|line| Line::after(line.start, &text)),
+        None if text.trim().is_empty() => Err("the box is empty: paste a FEN, a PGN or some moves".to_owned()),
+        None => Line::parse(&text),
+    };
+    let line = line.map_err(Refusal::bad_request)?;
     let fen = Some(fen_of(&line.start)).filter(|fen| *fen != fen_of(&Chess::new()));
     Ok(Json(json!({ "fen": fen, "moves": line.moves.into_iter().map(steps::uci).collect::<Vec<_>>() })))
 }

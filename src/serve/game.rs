@@ -1,24 +1,34 @@
 //! One game on the server: who holds its seats, and what each of them may do.
 
-use std::fmt::Write;
-
+use chrono::{DateTime, Datelike};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use shakmaty::{ByColor, Color, KnownOutcome, Move, Position};
 
-use super::{mind::MindView, refusal::Refusal, steps};
+use super::{milliseconds_now, mind::MindView, refusal::Refusal, steps};
 use crate::{
     engine::{LiveGame, parse_move},
+    pgn::write_tag,
     players::Mind,
 };
+
+const LONGEST_NAME: usize = 40;
 
 /// Who sits on one side, as anyone may see it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
 pub(super) enum Seat {
     Open,
-    Person,
+    Person { name: Option<String> },
     Player { name: String },
+}
+
+impl Seat {
+    /// A person whose name, if any, is one short line.
+    pub(super) fn person(name: Option<&str>) -> Self {
+        let name: String = name.unwrap_or_default().chars().filter(|c| !c.is_control()).take(LONGEST_NAME).collect();
+        Self::Person { name: Some(name.trim().to_owned()).filter(|name| !name.is_empty()) }
+    }
 }
 
 /// What a seat's holder can ask for.
@@ -28,10 +38,13 @@ pub(super) enum Action<'a> {
     Resign,
     /// Offers a draw, or accepts the one offered.
     Draw,
+    Decline,
 }
 
 pub(super) struct Game {
     pub code: String,
+    /// In milliseconds since 1970.
+    pub started: u64,
     /// Rises with every change.
     pub version: u64,
     pub live: LiveGame,
@@ -41,26 +54,34 @@ pub(super) struct Game {
     /// A result that the rules did not force.
     conceded: Option<(KnownOutcome, &'static str)>,
     draw_offer: Option<Color>,
-    minds: ByColor<Option<MindView>>,
+    /// One for each move that a player made, in order.
+    minds: Vec<MindView>,
 }
 
 impl Game {
-    /// A game whose maker holds `token`, and the colour that goes with it.
-    pub(super) fn new(code: String, seats: ByColor<Seat>, token: String) -> Result<(Self, Option<Color>), Refusal> {
+    /// A game that goes on from `live` and whose maker holds `token`, and the colour that goes with that.
+    pub(super) fn new(
+        code: String,
+        seats: ByColor<Seat>,
+        live: LiveGame,
+        token: String,
+    ) -> Result<(Self, Option<Color>), Refusal> {
         let color = match (&seats.white, &seats.black) {
             (Seat::Player { .. }, Seat::Player { .. }) => None,
-            (Seat::Person, Seat::Open | Seat::Player { .. }) => Some(Color::White),
-            (Seat::Open | Seat::Player { .. }, Seat::Person) => Some(Color::Black),
+            (Seat::Person { .. }, Seat::Open | Seat::Player { .. }) => Some(Color::White),
+            (Seat::Open | Seat::Player { .. }, Seat::Person { .. }) => Some(Color::Black),
             _ => return Err(Refusal::bad_request("a game takes one person's seat, or two players")),
         };
-        let (live, tokens, minds) = (LiveGame::default(), vec![(token, color)], ByColor::default());
-        Ok((Self { code, version: 0, live, seats, tokens, conceded: None, draw_offer: None, minds }, color))
+        let seats =
+            seats.map(|seat| if let Seat::Person { name } = seat { Seat::person(name.as_deref()) } else { seat });
+        let (started, tokens, minds) = (milliseconds_now(), vec![(token, color)], Vec::new());
+        Ok((Self { code, started, version: 0, live, seats, tokens, conceded: None, draw_offer: None, minds }, color))
     }
 
     /// Gives the open seat to the holder of a token.
-    pub(super) fn join(&mut self, token: String) -> Result<Color, Refusal> {
+    pub(super) fn join(&mut self, token: String, name: Option<&str>) -> Result<Color, Refusal> {
         let color = self.open_seat().ok_or_else(|| Refusal::conflict("both seats are taken"))?;
-        self.seats[color] = Seat::Person;
+        self.seats[color] = Seat::person(name);
         self.tokens.push((token, Some(color)));
         self.version += 1;
         Ok(color)
@@ -86,6 +107,7 @@ impl Game {
             Action::Draw if against_player => return Err(Refusal::conflict("players never agree to a draw")),
             Action::Draw if self.draw_offer == Some(!color) => self.conceded = Some((KnownOutcome::Draw, "agreement")),
             Action::Draw => self.draw_offer = Some(color),
+            Action::Decline => self.draw_offer = self.draw_offer.filter(|&offerer| offerer == color),
         }
         self.version += 1;
         Ok(())
@@ -97,7 +119,8 @@ impl Game {
         if plies > self.live.moves().len() {
             return Err(Refusal::conflict("you have no move to take back"));
         }
-        (self.live, self.conceded, self.minds) = (self.live.taken_back(plies), None, ByColor::default());
+        (self.live, self.conceded) = (self.live.taken_back(plies), None);
+        self.minds.retain(|mind| mind.ply < self.live.moves().len());
         Ok(())
     }
 
@@ -122,7 +145,7 @@ impl Game {
         if version != self.version {
             return Err(Refusal::conflict("the game changed while the player was thinking"));
         }
-        self.minds[self.live.position().turn()] = Some(MindView::new(player, &self.live, mind));
+        self.minds.push(MindView::new(player, &self.live, choice, mind));
         self.live.play(choice);
         self.version += 1;
         Ok(())
@@ -154,31 +177,55 @@ impl Game {
         self.conceded.or_else(by_rule)
     }
 
-    /// Everything but the tokens.
+    /// Everything but the tokens, with the reasons for the last moves.
     pub(super) fn view(&self) -> Value {
+        self.view_at(self.live.moves().len())
+    }
+
+    /// With the reasons for each side's last move before a ply.
+    pub(super) fn view_at(&self, ply: usize) -> Value {
         let in_play = self.check_in_play().is_ok();
+        let mind = |parity| self.minds.iter().rfind(|mind| mind.ply < ply && mind.ply % 2 == parity);
         json!({
             "code": self.code,
+            "started": self.started,
             "version": self.version,
             "seats": { "white": self.seats.white, "black": self.seats.black },
             "steps": steps::steps(self.live.start(), self.live.moves()),
             "legal": if in_play { steps::legal(self.live.position()) } else { Vec::new() },
             "outcome": self.outcome().map(|(result, reason)| json!({ "result": result.as_str(), "reason": reason })),
             "draw_offer": self.draw_offer.filter(|_| in_play).map(|color| color.to_string()),
-            "minds": { "white": self.minds.white, "black": self.minds.black },
+            "minds": { "white": mind(0), "black": mind(1) },
+            "pgn": self.pgn(),
         })
     }
 
+    fn name(&self, color: Color) -> &str {
+        match (&self.seats[color], &self.seats[!color]) {
+            (Seat::Player { name } | Seat::Person { name: Some(name) }, _) => name,
+            (Seat::Open, _) => "?",
+            (_, Seat::Player { .. }) => "Human",
+            _ if self.tokens[0].1 == Some(color) => "Host",
+            _ => "Guest",
+        }
+    }
+
+    /// Its date is in UTC, and its `Ending` tag is as in a tournament's games.
     pub(super) fn pgn(&self) -> String {
         let result = self.outcome().map_or("*", |(result, _)| result.as_str());
-        // A player's name comes from the roster, so no value needs escaping.
-        let name = |color| if let Seat::Player { name } = &self.seats[color] { name.as_str() } else { "?" };
-        let tags = [("Event", "chessland game"), ("Site", "?"), ("Date", "????.??.??"), ("Round", "-")];
-        let sides = [("White", name(Color::White)), ("Black", name(Color::Black)), ("Result", result)];
-        let mut pgn = String::new();
-        for (tag, value) in tags.into_iter().chain(sides) {
-            let _ = writeln!(pgn, "[{tag} \"{value}\"]");
+        let day = DateTime::from_timestamp_millis(self.started.cast_signed()).unwrap_or_default();
+        let date = format!("{}.{:02}.{:02}", day.year(), day.month(), day.day());
+        let mut tags = vec![("Event", "chessland game"), ("Site", "?"), ("Date", &date), ("Round", "-")];
+        tags.extend([("White", self.name(Color::White)), ("Black", self.name(Color::Black)), ("Result", result)]);
+        match self.outcome() {
+            Some((_, reason)) => tags.extend([("Termination", "normal"), ("Ending", reason)]),
+            None => tags.push(("Termination", "unterminated")),
         }
+        let mut pgn = Vec::new();
+        for (tag, value) in tags {
+            write_tag(&mut pgn, tag, value);
+        }
+        let pgn = String::from_utf8_lossy(&pgn).into_owned();
         let moves = self.live.san().enumerate().map(|(ply, san)| match ply % 2 {
             0 => format!("{}. {san}", ply / 2 + 1),
             _ => san.to_string(),
@@ -196,7 +243,7 @@ mod tests {
     use super::*;
 
     fn game(white: Seat, black: Seat) -> Game {
-        Game::new("CODE".to_owned(), ByColor { white, black }, "maker".to_owned()).unwrap().0
+        Game::new("CODE".to_owned(), ByColor { white, black }, LiveGame::default(), "maker".to_owned()).unwrap().0
     }
 
     fn status(outcome: Result<(), Refusal>) -> StatusCode {
@@ -205,10 +252,10 @@ mod tests {
 
     #[test]
     fn only_the_seat_to_move_may_move_and_only_legally() {
-        let mut game = game(Seat::Person, Seat::Open);
+        let mut game = game(Seat::person(None), Seat::Open);
         assert_eq!(status(game.act("maker", Action::Move("e2e4"))), 409);
-        assert_eq!(game.join("friend".to_owned()), Ok(Color::Black));
-        assert_eq!(game.join("third".to_owned()).unwrap_err().status, 409);
+        assert_eq!(game.join("friend".to_owned(), Some(" \"Al\"\n")), Ok(Color::Black));
+        assert_eq!(game.join("third".to_owned(), None).unwrap_err().status, 409);
         for (token, uci, expected) in [
             ("third", "e2e4", 403),
             ("", "e2e4", 403),
@@ -223,26 +270,29 @@ mod tests {
             assert_eq!(status(game.act(token, Action::Move(uci))), expected, "{token} {uci}");
         }
         assert_eq!(status(game.act("maker", Action::TakeBack)), 403);
-        assert!(game.pgn().ends_with("[Result \"0-1\"]\n\n1. f3 e5 2. g4 Qh4# 0-1\n"));
+        assert!(game.pgn().contains("[White \"Host\"]\n[Black \"\\\"Al\\\"\"]\n[Result \"0-1\"]"));
+        assert!(game.pgn().ends_with("[Ending \"checkmate\"]\n\n1. f3 e5 2. g4 Qh4# 0-1\n"));
         assert!(!game.view().to_string().contains("maker"));
     }
 
     #[test]
-    fn a_draw_needs_both_sides_and_a_move_declines_it() {
-        let mut game = game(Seat::Person, Seat::Open);
-        game.join("friend".to_owned()).unwrap();
+    fn a_draw_needs_both_sides_and_can_be_declined() {
+        let mut game = game(Seat::person(None), Seat::Open);
+        game.join("friend".to_owned(), None).unwrap();
         for (token, action) in [("friend", Action::Draw), ("friend", Action::Draw), ("maker", Action::Move("e2e4"))] {
             game.act(token, action).unwrap();
         }
-        game.act("maker", Action::Draw).unwrap();
+        for (token, action) in [("maker", Action::Draw), ("friend", Action::Decline), ("friend", Action::Draw)] {
+            game.act(token, action).unwrap();
+        }
         assert_eq!(game.outcome(), None);
-        game.act("friend", Action::Draw).unwrap();
+        game.act("maker", Action::Draw).unwrap();
         assert_eq!(game.outcome(), Some((KnownOutcome::Draw, "agreement")));
     }
 
     #[test]
     fn a_thought_about_a_move_taken_back_is_not_played() {
-        let mut game = game(Seat::Person, Seat::Player { name: "swarm".to_owned() });
+        let mut game = game(Seat::person(None), Seat::Player { name: "swarm".to_owned() });
         assert_eq!(status(game.act("maker", Action::TakeBack)), 409);
         game.act("maker", Action::Move("e2e4")).unwrap();
         let (version, choice) = (game.version, game.live.position().legal_moves()[0]);

@@ -120,7 +120,7 @@ pub(super) async fn explore(
         return Err(Refusal::bad_request(format!("the book holds standard chess only, and no {variant:?}")));
     }
     let line = Line::from_uci(request.fen.as_deref(), &request.play).map_err(Refusal::bad_request)?;
-    let book = tables.book()?;
+    let book = tables.book("lichess")?;
     let explorer = filtered(book, &request)?;
     let Described { position, answer, examples, opening } = explorer.describe(&line)?;
 

@@ -1,18 +1,22 @@
 //! A player's reasons for a move, worded for the page.
 
 use serde::Serialize;
-use shakmaty::{Position, san::SanPlus};
+use shakmaty::{Move, Position, san::SanPlus};
 
 use super::steps::uci;
 use crate::{draw::count_of, engine::LiveGame, players::Mind};
+
+const FAVOURITES_SHOWN: usize = 8;
 
 #[derive(Serialize)]
 pub(super) struct MindView {
     player: String,
     /// The number of plies played before the move.
-    ply: usize,
-    /// The favourite first.
+    pub ply: usize,
+    /// The favourites in order, and the move played.
     scores: Vec<ScoredMove>,
+    /// How many other moves have a score.
+    more: usize,
     guess: Option<String>,
     /// The squares that the guess has wrong.
     mistakes: Vec<String>,
@@ -24,23 +28,34 @@ pub(super) struct MindView {
 struct ScoredMove {
     uci: String,
     san: String,
-    score: f64,
+    /// From 0 for the move that it likes least to 1 for its favourite, whether that has the highest or the lowest score.
+    bar: f64,
     label: String,
 }
 
 impl MindView {
     /// `game` is as it was before the move.
-    pub(super) fn new(player: &str, game: &LiveGame, mind: &Mind) -> Self {
+    pub(super) fn new(player: &str, game: &LiveGame, played: Move, mind: &Mind) -> Self {
         let position = game.position();
         let decimals = if mind.scores.iter().all(|(_, score)| score.fract() == 0.0) { 0 } else { 2 };
-        let scores = mind.scores.iter().map(|&(legal, score)| {
-            let san = SanPlus::from_move(position.clone(), legal).to_string();
-            ScoredMove { uci: uci(legal), san, score: score.clamp(-1e12, 1e12), label: format!("{score:.decimals$}") }
-        });
-        let mistakes = mind.guess.iter().flat_map(|guess| guess.mistakes(position.board()));
-        let mistakes: Vec<String> = mistakes.map(|square| square.to_string()).collect();
         // One move alone has nothing to be compared with.
         let has_scores = mind.scores.len() > 1;
+        let all = if has_scores { &mind.scores[..] } else { &[] };
+        let bounded = |score: f64| score.clamp(-1e12, 1e12);
+        let [best, worst] = [all.first(), all.last()].map(|end| end.map_or(0.0, |&(_, score)| bounded(score)));
+        let mut scores = Vec::new();
+        for (place, &(legal, score)) in all.iter().enumerate() {
+            if place < FAVOURITES_SHOWN || legal == played {
+                scores.push(ScoredMove {
+                    uci: uci(legal),
+                    san: SanPlus::from_move(position.clone(), legal).to_string(),
+                    bar: if best == worst { 1.0 } else { (bounded(score) - worst) / (best - worst) },
+                    label: format!("{score:.decimals$}"),
+                });
+            }
+        }
+        let mistakes = mind.guess.iter().flat_map(|guess| guess.mistakes(position.board()));
+        let mistakes: Vec<String> = mistakes.map(|square| square.to_string()).collect();
         let notes = [
             mind.note.map(|note| format!("{}{}.", note[..1].to_uppercase(), &note[1..])),
             mind.guess.as_ref().map(|_| {
@@ -56,7 +71,8 @@ impl MindView {
         Self {
             player: player.to_owned(),
             ply: game.moves().len(),
-            scores: scores.filter(|_| has_scores).collect(),
+            more: all.len() - scores.len(),
+            scores,
             guess: mind.guess.as_ref().map(|guess| guess.fen()),
             mistakes,
             line: mind.line.as_ref().map(|line| line.san(position).join(" ")),

@@ -10,6 +10,7 @@ mod mind;
 mod playing;
 mod refusal;
 mod rooms;
+mod slices;
 mod steps;
 mod tables;
 
@@ -19,7 +20,7 @@ use std::{
     num::NonZeroUsize,
     path::PathBuf,
     sync::{Arc, Mutex},
-    time::Duration,
+    time::{Duration, SystemTime},
 };
 
 use axum::{
@@ -65,6 +66,8 @@ type Answer<T = serde_json::Value> = Result<Json<T>, Refusal>;
 pub(crate) struct Settings {
     /// A folder of tables, or one table.
     pub from: PathBuf,
+    /// Books with their names, which take the place of the one in `from`.
+    pub books: Vec<(String, PathBuf)>,
     pub address: SocketAddr,
     /// Names that requests may have as their host.
     pub hosts: Vec<String>,
@@ -76,6 +79,7 @@ pub(crate) struct Settings {
 
 pub(crate) struct Server {
     settings: Arc<Settings>,
+    started: u64,
     tables: Mutex<Arc<Tables>>,
     rooms: Rooms,
     /// A permit for each search that may run at once. One core is always left for queries.
@@ -86,7 +90,8 @@ impl Server {
     pub(crate) fn new(settings: Settings) -> Result<Self, TableError> {
         let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
         Ok(Self {
-            tables: Mutex::new(Arc::new(Tables::open(&settings.from)?)),
+            started: milliseconds_now(),
+            tables: Mutex::new(Arc::new(Tables::open(&settings)?)),
             settings: Arc::new(settings),
             rooms: Rooms::new(MAX_GAMES, GAME_EXPIRY),
             cores: Arc::new(Semaphore::new(cores.max(2) - 1)),
@@ -94,7 +99,7 @@ impl Server {
     }
 
     pub(crate) fn has_tables(&self) -> bool {
-        self.tables().has_any()
+        self.tables().has_report || !self.tables().books.is_empty()
     }
 
     /// Answers requests until the process ends.
@@ -120,6 +125,7 @@ impl Server {
             .route("/api/read", post(exploring::read))
             .route("/api/games", post(playing::create))
             .route("/api/games/{code}", get(playing::show))
+            .route("/api/games/{code}/live", get(playing::live))
             .route("/api/games/{code}/pgn", get(playing::pgn))
             .route("/api/games/{code}/{action}", post(playing::act))
             .fallback(async || Refusal::not_found("there is nothing at this address"))
@@ -138,12 +144,17 @@ impl Server {
     /// The tables, read again if a command has written new ones.
     async fn fresh_tables(self: Arc<Self>) -> Result<Arc<Tables>, Refusal> {
         let refresh = move || {
-            if self.tables().is_stale() {
-                let fresh = Arc::new(Tables::open(&self.settings.from)?);
+            if self.tables().is_stale(&self.settings) {
+                let fresh = Arc::new(Tables::open(&self.settings)?);
                 *lock(&self.tables) = fresh;
             }
             Ok(self.tables())
         };
         tokio::task::spawn_blocking(refresh).await?
     }
+}
+
+/// Since 1970.
+fn milliseconds_now() -> u64 {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64
 }

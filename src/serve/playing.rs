@@ -4,7 +4,10 @@ use std::time::{Duration, Instant};
 
 use axum::{
     Json,
-    extract::{Path, Query, State},
+    extract::{
+        Path, Query, State,
+        ws::{Message, WebSocket, WebSocketUpgrade, rejection::WebSocketUpgradeRejection},
+    },
     http::header,
     response::IntoResponse,
 };
@@ -13,26 +16,35 @@ use serde_json::{Value, json};
 use shakmaty::{ByColor, Color};
 
 use super::{
-    Answer, Body, Params, Segments, Shared,
+    Answer, Body, Params, Segments, Server, Shared,
     game::{Action, Game, Seat},
     refusal::Refusal,
     rooms::{Room, new_code, new_token},
 };
-use crate::{engine::Limits, players::Opponent};
+use crate::{
+    engine::{Limits, LiveGame},
+    players::Opponent,
+    replay::Line,
+};
 
 /// A wait for a change ends after this long, which is shorter than proxies and browsers put up with.
 const LONGEST_WAIT: Duration = Duration::from_secs(25);
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Seats {
+pub(super) struct NewGame {
     white: Seat,
     black: Seat,
+    /// To go on with a game that the server has lost: its moves in UCI, and its code.
+    #[serde(default)]
+    moves: String,
+    code: Option<String>,
 }
 
 #[derive(Deserialize)]
-pub(super) struct Wait {
+pub(super) struct Wanted {
     after: Option<u64>,
+    ply: Option<usize>,
 }
 
 #[derive(Default, Deserialize)]
@@ -40,10 +52,11 @@ pub(super) struct Wait {
 pub(super) struct Request {
     token: String,
     uci: String,
+    name: Option<String>,
 }
 
-pub(super) async fn create(State(server): Shared, seats: Body<Seats>) -> Answer {
-    let Json(Seats { white, black }) = seats?;
+pub(super) async fn create(State(server): Shared, request: Body<NewGame>) -> Answer {
+    let Json(NewGame { white, black, moves, code }) = request?;
     let (seats, tables) = (ByColor { white, black }, server.tables());
     for seat in seats.iter() {
         // Names only: a specification could give an engine's path or options.
@@ -53,25 +66,60 @@ pub(super) async fn create(State(server): Shared, seats: Body<Seats>) -> Answer 
             return Err(Refusal::bad_request(format!("this server has no player named {name:?}")));
         }
     }
-    let (code, token) = (new_code()?, new_token()?);
-    let (game, color) = Game::new(code.clone(), seats, token.clone())?;
+    let mut live = LiveGame::default();
+    for played in Line::from_uci(None, &moves).map_err(Refusal::bad_request)?.moves {
+        if live.ending().is_some() {
+            return Err(Refusal::bad_request("the moves go on after the end of the game"));
+        }
+        live.play(played);
+    }
+    let token = new_token()?;
+    let (game, color) = Game::new(new_code(code)?, seats, live, token.clone())?;
+    let ticket = ticket(&game, &token, color);
     server.rooms.add(game, Instant::now())?;
-    Ok(ticket(&code, &token, color))
+    Ok(ticket)
 }
 
-fn ticket(code: &str, token: &str, color: Option<Color>) -> Json<Value> {
-    Json(json!({ "code": code, "token": token, "color": color.map(|color| color.to_string()) }))
+fn ticket(game: &Game, token: &str, color: Option<Color>) -> Json<Value> {
+    let color = color.map(|color| color.to_string());
+    Json(json!({ "code": game.code, "started": game.started, "token": token, "color": color }))
 }
 
-/// The game, once its version is above `after`.
-pub(super) async fn show(State(server): Shared, code: Segments<String>, wait: Params<Wait>) -> Answer {
-    let (Path(code), Query(Wait { after })) = (code?, wait?);
+/// The game, once its version is above `after`, with the reasons for the moves that led to `ply`.
+pub(super) async fn show(State(server): Shared, code: Segments<String>, wanted: Params<Wanted>) -> Answer {
+    let (Path(code), Query(Wanted { after, ply })) = (code?, wanted?);
     let mut game = server.rooms.find(&code, Instant::now())?.game.subscribe();
     if let Some(seen) = after {
         // Whether it changed, expired or the time ran out, the answer is the game as it stands.
         let _ = tokio::time::timeout(LONGEST_WAIT, game.wait_for(|game| game.version > seen)).await;
     }
-    Ok(Json(game.borrow().view()))
+    Ok(Json(game.borrow().view_at(ply.unwrap_or(usize::MAX))))
+}
+
+/// A WebSocket that sends the game at every change, and again whenever it has been quiet for long.
+pub(super) async fn live(
+    State(server): Shared,
+    code: Segments<String>,
+    upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
+) -> Result<impl IntoResponse, Refusal> {
+    let Path(code) = code?;
+    let mut game = server.rooms.find(&code, Instant::now())?.game.subscribe();
+    let follow = async move |mut socket: WebSocket| {
+        while server.rooms.find(&code, Instant::now()).is_ok() {
+            let view = game.borrow_and_update().view().to_string();
+            if socket.send(Message::text(view)).await.is_err() {
+                break;
+            }
+            tokio::select! {
+                changed = game.changed() => if changed.is_err() { break },
+                // The page says nothing but goodbye.
+                _ = socket.recv() => break,
+                () = tokio::time::sleep(LONGEST_WAIT) => {}
+            }
+        }
+        let _ = socket.send(Message::Close(None)).await;
+    };
+    Ok(upgrade?.max_message_size(1024).max_frame_size(1024).on_upgrade(follow))
 }
 
 pub(super) async fn pgn(State(server): Shared, code: Segments<String>) -> Result<impl IntoResponse, Refusal> {
@@ -80,25 +128,30 @@ pub(super) async fn pgn(State(server): Shared, code: Segments<String>) -> Result
 }
 
 pub(super) async fn act(State(server): Shared, path: Segments<(String, String)>, request: Body<Request>) -> Answer {
-    let (Path((code, action)), Json(Request { token, uci })) = (path?, request?);
+    let (Path((code, action)), Json(Request { token, uci, name })) = (path?, request?);
     let room = server.rooms.find(&code, Instant::now())?;
     let action = match action.as_str() {
         "join" => {
             let token = new_token()?;
-            return room.change(|game| game.join(token.clone()).map(|color| ticket(&game.code, &token, Some(color))));
+            return room.change(|game| {
+                game.join(token.clone(), name.as_deref()).map(|color| ticket(game, &token, Some(color)))
+            });
         }
         "advance" => return advance(&server, &room, &token).await,
         "move" => Action::Move(&uci),
         "take-back" => Action::TakeBack,
         "resign" => Action::Resign,
         "draw" => Action::Draw,
-        _ => return Err(Refusal::not_found("the actions are join, move, advance, take-back, resign and draw")),
+        "decline" => Action::Decline,
+        _ => {
+            return Err(Refusal::not_found("the actions are join, move, advance, take-back, resign, draw and decline"));
+        }
     };
     room.change(|game| game.act(&token, action).map(|()| Json(game.view())))
 }
 
 /// Has the player whose turn it is make its move.
-async fn advance(server: &super::Server, room: &Room, token: &str) -> Answer {
+async fn advance(server: &Server, room: &Room, token: &str) -> Answer {
     let (name, live, version) = {
         let game = room.game.borrow();
         (game.player_to_move(token)?.to_owned(), game.live.clone(), game.version)

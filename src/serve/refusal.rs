@@ -2,7 +2,10 @@
 
 use axum::{
     Json,
-    extract::rejection::{JsonRejection, PathRejection, QueryRejection},
+    extract::{
+        rejection::{JsonRejection, PathRejection, QueryRejection},
+        ws::rejection::WebSocketUpgradeRejection,
+    },
     http::StatusCode,
     response::{IntoResponse, Response},
 };
@@ -69,4 +72,4 @@ macro_rules! from_rejections {
         }
     )*};
 }
-from_rejections!(JsonRejection, PathRejection, QueryRejection);
+from_rejections!(JsonRejection, PathRejection, QueryRejection, WebSocketUpgradeRejection);

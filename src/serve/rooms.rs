@@ -52,14 +52,14 @@ impl Rooms {
     pub(super) fn add(&self, game: Game, now: Instant) -> Result<(), Refusal> {
         let mut open = lock(&self.open);
         open.retain(|_, room| room.idle(now) < self.expiry);
+        if open.contains_key(&game.code) {
+            return Err(Refusal::conflict("another game has this code"));
+        }
         if open.len() >= self.limit {
             let finished = open.iter().filter(|(_, room)| room.game.borrow().outcome().is_some());
             let oldest = finished.max_by_key(|(_, room)| room.idle(now)).map(|(code, _)| code.clone());
             let full = format!("this server holds at most {} games in play: try again later", self.limit);
             open.remove(&oldest.ok_or_else(|| Refusal::new(StatusCode::TOO_MANY_REQUESTS, full))?);
-        }
-        if open.contains_key(&game.code) {
-            return Err(Refusal::conflict("the code that was drawn is in use: try again"));
         }
         let (code, thinking) = (game.code.clone(), Arc::new(Semaphore::new(1)));
         open.insert(code, Arc::new(Room { game: watch::Sender::new(game), thinking, changed: Mutex::new(now) }));
@@ -67,14 +67,24 @@ impl Rooms {
     }
 
     pub(super) fn find(&self, code: &str, now: Instant) -> Result<Arc<Room>, Refusal> {
-        let room = lock(&self.open).get(&code.to_ascii_uppercase()).cloned();
+        let room = lock(&self.open).get(&tidied(code)).cloned();
         room.filter(|room| room.idle(now) < self.expiry)
             .ok_or_else(|| Refusal::not_found("no game has this code: it is mistyped, or the game has expired"))
     }
 }
 
-pub(super) fn new_code() -> Result<String, Refusal> {
-    random_word::<CODE_LENGTH>()
+/// A code as typed, without its stray spaces and punctuation.
+fn tidied(code: &str) -> String {
+    code.chars().filter(char::is_ascii_alphanumeric).collect::<String>().to_ascii_uppercase()
+}
+
+/// A random code, or the one that a lost game had.
+pub(super) fn new_code(former: Option<String>) -> Result<String, Refusal> {
+    match former {
+        None => random_word::<CODE_LENGTH>(),
+        Some(code) if code.len() == CODE_LENGTH && code.bytes().all(|byte| ALPHABET.contains(&byte)) => Ok(code),
+        Some(_) => Err(Refusal::bad_request("this is not a game's code")),
+    }
 }
 
 pub(super) fn new_token() -> Result<String, Refusal> {
@@ -97,13 +107,16 @@ mod tests {
     use shakmaty::ByColor;
 
     use super::*;
-    use crate::serve::game::{Action, Seat};
+    use crate::{
+        engine::LiveGame,
+        serve::game::{Action, Seat},
+    };
 
     const HOUR: Duration = Duration::from_secs(3600);
 
     fn game(code: &str) -> Game {
-        let seats = ByColor { white: Seat::Person, black: Seat::Player { name: "swarm".to_owned() } };
-        Game::new(code.to_owned(), seats, "token".to_owned()).unwrap().0
+        let seats = ByColor { white: Seat::person(None), black: Seat::Player { name: "swarm".to_owned() } };
+        Game::new(code.to_owned(), seats, LiveGame::default(), "token".to_owned()).unwrap().0
     }
 
     #[test]

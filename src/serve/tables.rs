@@ -1,4 +1,4 @@
-//! What the server has read from its folder.
+//! What the server has read from its folders.
 
 use std::{
     path::{Path, PathBuf},
@@ -6,54 +6,64 @@ use std::{
     time::SystemTime,
 };
 
-use super::refusal::Refusal;
-use crate::{
-    book::Book,
-    draw,
-    fates::{FateTables, SliceTables},
-    players::Roster,
-    table::TableError,
-};
+use super::{Settings, refusal::Refusal, slices};
+use crate::{book::Book, draw, fates::FateTables, players::Roster, table::TableError};
 
 /// A run of any command that changes what is served replaces one of these.
 const WATCHED: [&str; 3] = ["fates.arrow", "book.arrow", "ratings.arrow"];
 
+pub(super) struct NamedBook {
+    pub name: String,
+    pub book: Book,
+}
+
 pub(super) struct Tables {
-    pub fates: Option<SliceTables>,
-    pub book: Option<Book>,
+    pub fates: Option<FateTables>,
+    pub books: Vec<NamedBook>,
+    /// Each key that a table is sliced by, with its labels.
+    pub slices: Vec<(String, Vec<String>)>,
     pub roster: Roster,
+    pub has_report: bool,
 
     from: PathBuf,
-    stamps: [Option<SystemTime>; WATCHED.len()],
+    stamps: Vec<Option<SystemTime>>,
     report: OnceLock<Result<Option<String>, TableError>>,
 }
 
 impl Tables {
-    pub(super) fn open(from: &Path) -> Result<Self, TableError> {
-        let stamps = stamps(from);
+    pub(super) fn open(settings: &Settings) -> Result<Self, TableError> {
+        let (from, stamps) = (settings.from.as_path(), stamps(settings));
         let (has_fates, has_book) = draw::tables_at(from);
-        let book = has_book.then(|| Book::open(from)).transpose()?;
-        let fates = has_fates.then(|| FateTables::open(from)).transpose()?.map(|tables| tables.total());
+        let mut books = Vec::new();
+        for (name, folder) in &settings.books {
+            books.push(NamedBook { name: name.clone(), book: Book::open(folder)? });
+        }
+        if books.is_empty() && has_book {
+            let book = Book::open(from)?;
+            books.push(NamedBook { name: draw::source(book.run()), book });
+        }
+        let fates = has_fates.then(|| FateTables::open(from)).transpose()?;
+        let slices = slices::offered(&books.iter().map(|named| &named.book).collect::<Vec<_>>(), fates.as_ref());
         let roster = Roster::new(Some(from).filter(|from| from.exists()))?;
-
-        Ok(Self { fates, book, roster, from: from.to_owned(), stamps, report: OnceLock::new() })
+        let has_report = has_fates || stamps[..WATCHED.len()].iter().any(Option::is_some);
+        Ok(Self { fates, books, slices, roster, has_report, from: from.to_owned(), stamps, report: OnceLock::new() })
     }
 
-    pub(super) fn is_stale(&self) -> bool {
-        stamps(&self.from) != self.stamps
+    pub(super) fn is_stale(&self, settings: &Settings) -> bool {
+        stamps(settings) != self.stamps
     }
 
-    pub(super) fn has_any(&self) -> bool {
-        self.fates.is_some() || self.stamps.iter().any(Option::is_some)
-    }
-
-    pub(super) fn book(&self) -> Result<&Book, Refusal> {
-        self.book.as_ref().ok_or_else(|| Refusal::not_found("there is no book yet: `chessland book INPUT` makes one"))
+    /// The book of this name, or else the first.
+    pub(super) fn book(&self, name: &str) -> Result<&Book, Refusal> {
+        let named = self.books.iter().find(|book| book.name.eq_ignore_ascii_case(name)).or(self.books.first());
+        let missing = || Refusal::not_found("there is no book yet: `chessland book INPUT` makes one");
+        Ok(&named.ok_or_else(missing)?.book)
     }
 
     /// Made once, when first asked for.
     pub(super) fn report(&self) -> Result<&str, Refusal> {
-        match self.report.get_or_init(|| draw::report(&self.from)) {
+        match self.report.get_or_init(|| draw::report(&self.from, draw::ReportOptions { title: None, is_served: true }))
+        {
             Ok(Some(html)) => Ok(html),
             Ok(None) => Err(Refusal::not_found("there are no tables yet: `chessland fates INPUT` makes some")),
             Err(error) => Err(Refusal::failure(error)),
@@ -61,9 +71,12 @@ impl Tables {
     }
 }
 
-fn stamps(from: &Path) -> [Option<SystemTime>; WATCHED.len()] {
-    WATCHED.map(|name| {
+/// When each watched file of each folder last changed, those of `--from` first.
+fn stamps(settings: &Settings) -> Vec<Option<SystemTime>> {
+    let stamp = |from: &Path, name| {
         let path = if from.is_file() { from.to_owned() } else { from.join(name) };
         path.metadata().and_then(|file| file.modified()).ok()
-    })
+    };
+    let folders = [&settings.from].into_iter().chain(settings.books.iter().map(|(_, folder)| folder));
+    folders.flat_map(|from| WATCHED.map(|name| stamp(from, name))).collect()
 }

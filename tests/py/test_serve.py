@@ -7,14 +7,13 @@ import re
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 
 import berserk
 import chess
 import chess.pgn
 import pytest
 import requests
-from browser import chromium, visit  # noqa: F401
+from browser import center, chromium, drag, expect_plies, serving, visit  # noqa: F401
 from playwright.sync_api import expect
 
 PERSON, OPEN = {"kind": "person"}, {"kind": "open"}
@@ -22,16 +21,6 @@ PERSON, OPEN = {"kind": "person"}, {"kind": "open"}
 
 def player(name):
     return {"kind": "player", "name": name}
-
-
-@contextmanager
-def serving(binary, folder, *options):
-    command = [binary, "serve", "--from", folder, "--port", "0", *options]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
-        try:
-            yield server.stdout.readline().strip()
-        finally:
-            server.kill()
 
 
 @pytest.fixture(scope="module")
@@ -52,26 +41,6 @@ def url(binary, folder):
     with serving(binary, folder, "--movetime", "200", "--allow-origin", "http://localhost:3000") as url:
         assert re.fullmatch(r"http://127\.0\.0\.1:\d+", url)
         yield url
-
-
-def center(page, square, white=True):
-    board = page.locator(".stage cg-board")
-    board.scroll_into_view_if_needed()
-    box = board.bounding_box()
-    file, rank = chess.square_file(chess.parse_square(square)), chess.square_rank(chess.parse_square(square))
-    column, row = (file, 7 - rank) if white else (7 - file, rank)
-    return box["x"] + (column + 0.5) * box["width"] / 8, box["y"] + (row + 0.5) * box["height"] / 8
-
-
-def drag(page, uci, white=True):
-    page.mouse.move(*center(page, uci[:2], white))
-    page.mouse.down()
-    page.mouse.move(*center(page, uci[2:4], white), steps=2)
-    page.mouse.up()
-
-
-def expect_plies(page, plies):
-    expect(page.locator(".line button")).to_have_count(plies)
 
 
 def test_the_king_castles_onto_its_rook(url, visit):
@@ -118,7 +87,7 @@ def test_exploring_shows_the_counts_of_query(run, folder, url, visit):
     expect_counts("d4 d5 c4")
     page.fill("textarea", "8/P7/8/8/8/8/8/k6K w - -")
     page.click("text=Load")
-    expect(page.locator(".book")).to_contain_text("Fewer than 2 games")
+    expect(page.locator(".book")).to_contain_text("fewer than 2 games")
     expect(page.locator("piece.anim, piece.fading")).to_have_count(0)
     drag(page, "a7a8")
     page.get_by_label("Promote to rook").click()
@@ -170,7 +139,7 @@ def test_two_players_can_be_watched_with_their_minds(url, visit):
     page.click("button:text-is('Start')")
     expect(page.locator(".minds .expected").first).to_be_visible()
     expect(page.locator(".minds .board.small piece").first).to_be_visible()
-    page.click("text=Pause")
+    page.click("button:text-is('Pause')")
     expect(page.locator(".status")).to_have_text("Paused")
 
 
@@ -198,9 +167,9 @@ def test_two_friends_finish_a_game_and_a_third_cannot_move(url, visit):
     expect_plies(host, 2)
     guest.context.set_offline(True)
     drag(host, "g2g4")
-    expect(guest.locator(".alert")).to_contain_text("connection is lost")
+    expect(guest.locator(".alert").first).to_contain_text("connection is lost")
     guest.context.set_offline(False)
-    expect(guest.locator(".alert")).to_be_hidden()
+    expect(guest.locator(".alert").first).to_be_hidden()
     expect_plies(guest, 3)
     drag(guest, "d8h4", white=False)
     for page in (host, guest, third):

@@ -23,9 +23,16 @@ export interface BookMove extends Results {
   example: { label: string; link: string | null } | null;
 }
 
+/** What one book knows of a position. */
 export interface BookAnswer extends Results {
-  in_book: boolean;
-  opening: { eco: string | null; name: string | null } | null;
+  name: string;
+  /** Why it has no games here, if it has none. */
+  absence: string | null;
+  /** The chosen filters that it was not sliced for, and so could not apply. */
+  unsliced: string[];
+  /** The first move of the line that none of its games played, as `7. Nc3`. */
+  left_by: string | null;
+  is_cut_short: boolean;
   moves: BookMove[];
 }
 
@@ -35,7 +42,20 @@ export interface Explored {
   legal: string[];
   /** Who stands on each square, by the name that `chessland heatmap` takes. */
   pieces: Partial<Record<Key, string>>;
+  opening: { eco: string | null; name: string | null } | null;
+  /** The label of the slice that each filter was taken to mean. */
+  chosen: Record<string, string>;
+  /** The filters that no table has, as `speed=warp`. */
+  ignored: string[];
   book: BookAnswer | null;
+  /** The other books. */
+  beside: BookAnswer[];
+}
+
+/** Legal moves in UCI, from a FEN or else from the start. */
+export interface Line {
+  fen: string | null;
+  moves: string[];
 }
 
 export interface PlayerInfo {
@@ -47,14 +67,12 @@ export interface PlayerInfo {
 export interface Info {
   /** What to add to a command so that it writes where this server reads. */
   out_flag: string;
-  book: {
-    source: string;
-    min_games: number;
-    max_ply: number | null;
-    lower_bounds: boolean;
-    slices: [string, string[]][];
-  } | null;
-  metrics: string[];
+  /** When the server started, in milliseconds since 1970. */
+  started: number;
+  /** Each key that some table is sliced by, with its labels and how they read. */
+  slices: [string, [string, string][]][];
+  /** The maps that can be drawn, and how their names read. */
+  metrics: [string, string][];
   report: boolean;
   players: PlayerInfo[];
 }
@@ -64,17 +82,22 @@ export interface Mind {
   player: string;
   /** The number of plies played before it. */
   ply: number;
-  scores: { uci: string; san: string; score: number; label: string }[];
+  /** Its favourite moves and the one played, each with the length of its bar from 0 to 1. */
+  scores: { uci: string; san: string; bar: number; label: string }[];
+  /** How many other moves it scored. */
+  more: number;
   guess: string | null;
   mistakes: string[];
   line: string | null;
   note: string | null;
 }
 
-export type Seat = { kind: 'open' } | { kind: 'person' } | { kind: 'player'; name: string };
+export type Seat = { kind: 'open' } | { kind: 'person'; name?: string | null } | { kind: 'player'; name: string };
 
 export interface Game {
   code: string;
+  /** By the server's clock. It tells a game from an earlier one with the same code. */
+  started: number;
   version: number;
   seats: Record<Color, Seat>;
   steps: Step[];
@@ -82,13 +105,16 @@ export interface Game {
   outcome: { result: string; reason: string } | null;
   draw_offer: Color | null;
   minds: Record<Color, Mind | null>;
+  pgn: string;
 }
 
 /** The right to act in a game: for a colour, or with none, to make its two players move. */
 export interface Ticket {
   code: string;
+  started: number;
   token: string;
   color: Color | null;
+  paused?: boolean;
 }
 
 /** The server refused, or with status 0, could not be reached. */
@@ -117,4 +143,20 @@ export async function ask<T>(path: string, body?: object, signal?: AbortSignal):
 
 export function turnOf(step: Step): Color {
   return step.fen.split(' ')[1] === 'b' ? 'black' : 'white';
+}
+
+export const COLORS = ['white', 'black'] as const;
+
+export function openSeat({ seats }: Game): Color | undefined {
+  return COLORS.find(color => seats[color].kind === 'open');
+}
+
+/** Two people, a person and a player, or two players. */
+export function kindOf({ seats }: Game): 'friend' | 'play' | 'watch' {
+  const players = COLORS.filter(color => seats[color].kind === 'player').length;
+  return players === 2 ? 'watch' : players === 1 ? 'play' : 'friend';
+}
+
+export function hasStatus(problem: unknown, status: number): boolean {
+  return problem instanceof Refusal && problem.status === status;
 }

@@ -5,14 +5,15 @@ import { el, fill } from './dom';
 import { Explorer } from './explore';
 import { GameView } from './game';
 import { friendLobby, playLobby, watchLobby } from './lobby';
-import { Alert, type View, card } from './widgets';
+import { codeIn } from './seats';
+import { Alert, type View, button, card } from './widgets';
 
 function open(path: string, info: Info, signal: AbortSignal): View {
-  const code = /^game\/(\w+)$/.exec(path)?.[1];
-  if (code) return new GameView(code.toUpperCase(), signal);
-  if (path === 'play') return playLobby(info);
-  if (path === 'watch') return watchLobby(info);
-  if (path === 'friend') return friendLobby();
+  const [name] = /^\w*/.exec(path) ?? [];
+  if (name === 'game') return new GameView(codeIn(path), signal);
+  if (name === 'play') return playLobby(info);
+  if (name === 'watch') return watchLobby(info);
+  if (name === 'friend') return friendLobby();
   return new Explorer(info, signal);
 }
 
@@ -26,6 +27,7 @@ function start(main: HTMLElement, info: Info): void {
       const stop = new AbortController();
       shown = { path, view: open(path, info, stop.signal), stop };
       fill(main, shown.view.element);
+      scrollTo(0, 0);
     }
     shown.view.update?.(new URLSearchParams(query));
     for (const link of document.querySelectorAll<HTMLAnchorElement>('nav a')) {
@@ -42,7 +44,10 @@ ask<Info>('info').then(
   info => start(main, info),
   problem => {
     const alert = new Alert();
-    alert.show(problem);
+    alert.show(
+      problem,
+      button('Try again', () => location.reload()),
+    );
     fill(main, el('div.lobby', {}, card('Something is wrong', alert.element)));
   },
 );

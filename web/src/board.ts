@@ -20,14 +20,16 @@ export class Board {
   onMove: (uci: string) => void = () => {};
   /** A click that neither dragged nor finished a move. */
   onClick: (square: Key) => void = () => {};
+  onHover: (square: Key | undefined) => void = () => {};
 
   private readonly surface = el('div');
   private readonly map = el('div.tiles');
   private readonly chooser = el('div.chooser.cg-wrap', { hidden: true });
+  private side: Color = 'white';
   private ground?: Api;
   private shown?: [Step, string[]];
 
-  constructor(private side: Color = 'white') {
+  constructor(signal: AbortSignal) {
     this.element = el('div.board', {}, this.map, this.surface, this.chooser);
     let pressed: Key | undefined;
     const under = (event: PointerEvent): Key | undefined => this.ground?.getKeyAtDomPos([event.clientX, event.clientY]);
@@ -41,11 +43,28 @@ export class Board {
     this.surface.onpointerup = event => {
       if (pressed && pressed === under(event)) this.onClick(pressed);
     };
+    this.surface.onpointerenter = () => this.ground?.state.dom.bounds.clear();
+    this.surface.onpointermove = event => event.pointerType === 'mouse' && this.onHover(under(event));
+    this.surface.onpointerleave = event => event.pointerType === 'mouse' && this.onHover(undefined);
+    signal.addEventListener('abort', () => this.ground?.destroy());
   }
 
-  /** Shows a position in which these moves may be made. */
+  /** Shows a position in which these moves may be made. If it is the one shown, a move half made goes on. */
   show(step: Step, legal: string[]): void {
+    const isShown = JSON.stringify([step, legal]) === JSON.stringify(this.shown);
     this.shown = [step, legal];
+    if (!isShown) this.restore();
+  }
+
+  /** The position in which a move may be made now, if there is one. */
+  get playableFen(): string | undefined {
+    return this.shown?.[1].length ? this.shown[0].fen : undefined;
+  }
+
+  /** Draws the position afresh, which undoes a move that the server did not accept. */
+  restore(): void {
+    if (!this.shown) return;
+    const [step, legal] = this.shown;
     this.chooser.hidden = true;
     const dests = new Map<Key, Key[]>();
     const pieces = read(step.fen);
@@ -67,11 +86,6 @@ export class Board {
       movable: { color: legal.length ? turnOf(step) : undefined, dests },
     });
     this.ground.setAutoShapes([]);
-  }
-
-  /** Undoes a move that the server did not accept. */
-  restore(): void {
-    if (this.shown) this.show(...this.shown);
   }
 
   get orientation(): Color {
@@ -96,10 +110,6 @@ export class Board {
   lay(tiles: HTMLElement[]): void {
     fill(this.map, ...tiles);
     this.element.classList.toggle('mapped', tiles.length > 0);
-  }
-
-  destroy(): void {
-    this.ground?.destroy();
   }
 
   private moved(squares: string): void {

@@ -1,68 +1,78 @@
 // A game on the server, as one of its seats or an onlooker sees it.
 
 import type { Color } from '@lichess-org/chessground/types';
-import { type Game, Refusal, type Ticket, ask, turnOf } from './api';
+import { COLORS, type Game, type Info, type Ticket, ask, hasStatus, openSeat, turnOf } from './api';
 import { Board } from './board';
-import { type Child, el, fill } from './dom';
-import { startGame } from './lobby';
+import { Controls } from './controls';
+import { el, fill } from './dom';
+import { follow, sleep } from './live';
 import { showMind } from './mind';
-import { keep, ticketFor } from './tickets';
-import { Alert, type View, button, card, moveList, revealCurrent, select, stepper } from './widgets';
+import { hold, join, revive, startGame, ticketFor } from './seats';
+import { Stored } from './storage';
+import { moveField } from './typing';
+import { Alert, SIDES, type View, action, button, card, showMoves, stepper } from './widgets';
 
-const NAMES = { white: 'White', black: 'Black' };
 const RETRY_MS = 1000;
 
-function sleep(milliseconds: number): Promise<void> {
-  return new Promise(resolve => setTimeout(resolve, milliseconds));
-}
+/** The game that this tab showed last, so that it outlives both a reload and the server. */
+const lastShown = new Stored<Game | null>('sessionStorage', 'game', null);
 
 export class GameView implements View {
   readonly element = el('div.layout');
-  private readonly board = new Board();
+  private readonly board: Board;
   private readonly alert = new Alert();
   private readonly above = el('p.seat');
   private readonly below = el('p.seat');
+  private readonly earlier = el(
+    'p.earlier',
+    { hidden: true },
+    'An earlier position',
+    button('Back to the game', () => this.browse(Infinity)),
+  );
   private readonly status = el('h2.status', { role: 'status' });
-  private readonly invitation = el('div.invitation');
-  private readonly actions = el('div.row');
   private readonly line = el('div.line');
   private readonly minds = el('div.panel.minds');
-  private readonly pace = select('pace', [
-    ['700', 'Steady'],
-    ['2000', 'Slow'],
-    ['0', 'Fast'],
-  ]);
+  private readonly typed: HTMLElement;
+  private readonly controls = new Controls({
+    act: name => void this.act(name),
+    togglePause: () => this.ticket && this.sit({ ...this.ticket, paused: !this.ticket.paused }),
+    playAgain: () => this.game && this.attempt(startGame(this.game.seats.white, this.game.seats.black)),
+    sit: ticket => (ticket ? this.sit(ticket) : this.attempt(join(this.code).then(() => this.sit()))),
+  });
   private ticket?: Ticket;
   private game?: Game;
+  private connection: 'live' | 'lost' | 'gone' = 'live';
   /** An earlier position that is being looked at. */
   private browsing?: number;
-  private paused = false;
   private prompting = false;
 
   constructor(
     private readonly code: string,
     private readonly signal: AbortSignal,
   ) {
-    signal.addEventListener('abort', () => this.board.destroy());
-    this.ticket = ticketFor(code);
-    this.board.turnTo(this.ticket?.color ?? 'white');
+    this.board = new Board(signal);
     this.board.onMove = uci => void this.act('move', { uci });
+    this.typed = moveField(this.board);
     const flip = (): void => {
       this.board.flip();
       this.render();
     };
-    const controls = stepper(plies => this.browse((this.browsing ?? this.last) + plies), flip, signal);
-    const summary = card(null, this.status, this.invitation, this.line, this.actions);
+    const steps = stepper(plies => this.browse(this.ply + plies), flip, signal);
+    const summary = card(null, this.status, this.controls.element, this.alert.element, this.typed, this.line);
     fill(
       this.element,
-      el('div.stage', {}, this.above, this.board.element, this.below, controls),
-      el('div.panel', {}, this.alert.element, summary, this.minds),
+      el('div.stage', {}, el('div.heading', {}, this.above, this.earlier), this.board.element, this.below, steps),
+      el('div.panel', {}, summary, this.minds),
     );
-    void this.follow();
+    void this.connect();
   }
 
   private get last(): number {
     return (this.game?.steps.length ?? 1) - 1;
+  }
+
+  private get ply(): number {
+    return this.browsing ?? this.last;
   }
 
   private get turn(): Color {
@@ -70,51 +80,81 @@ export class GameView implements View {
     return step ? turnOf(step) : 'white';
   }
 
-  /** Each request waits on the server until the game changes, so a dropped one is simply made again. */
-  private async follow(): Promise<void> {
-    let lost = false;
-    while (!this.signal.aborted) {
-      try {
-        const after: string = this.game && !lost ? `?after=${this.game.version}` : '';
-        this.accept(await ask<Game>(`games/${this.code}${after}`, undefined, this.signal));
-        if (lost) this.alert.clear();
-        lost = false;
-        void this.prompt();
-      } catch (problem) {
-        if (problem instanceof Refusal && problem.status === 404) return this.gone(problem);
-        lost = true;
-        this.alert.show('The connection is lost. Trying again…');
-        await sleep(RETRY_MS);
-      }
-    }
+  private async connect(): Promise<void> {
+    const lost = (): void => {
+      if (this.connection === 'lost') return;
+      this.disconnect('lost');
+      this.alert.show('The connection is lost. Trying again…');
+    };
+    if ((await follow(this.code, this.signal, game => this.accept(game), lost)) === 'stopped') return;
+    this.disconnect('gone');
+    if (this.game) return this.explainLoss(this.game);
+    this.element.className = 'lobby';
+    const cause = el('p.lead', {}, 'No game has this code. It is mistyped, or the server no longer has the game.');
+    fill(this.element, card('No such game', cause, el('a', { href: '#/play' }, 'Start a new one')));
   }
 
-  private gone(problem: Refusal): void {
-    this.alert.show(problem);
-    if (this.game) return;
-    this.element.className = 'lobby';
-    fill(this.element, card('No such game', this.alert.element, el('a', { href: '#/play' }, 'Start a new one')));
+  /** Locks the board on the last position known. */
+  private disconnect(connection: 'lost' | 'gone'): void {
+    const remembered = lastShown.get();
+    if (!this.game && remembered?.code === this.code) this.game = remembered;
+    this.connection = connection;
+    this.sit();
+  }
+
+  private async explainLoss(game: Game): Promise<void> {
+    const info = await ask<Info>('info').catch(() => undefined);
+    const wasRestarted = !info || info.started > game.started;
+    const cause = wasRestarted ? 'The server was restarted, and has forgotten this game.' : 'This game has expired.';
+    const { ticket } = this;
+    if (!ticket || game.outcome) return this.alert.show(`${cause} You can still download it.`);
+    const goOn = action('Go on from here', () => {
+      revive(game, ticket).then(
+        () => this.connect(),
+        problem => this.alert.show(problem, goOn),
+      );
+    });
+    this.alert.show(cause, goOn);
   }
 
   private accept(game: Game): void {
-    if (this.signal.aborted || (this.game && game.version <= this.game.version)) return;
-    this.game = game;
-    if (this.ticket?.color || (this.browsing ?? 0) >= this.last) this.browsing = undefined;
-    this.render();
+    const isSame = game.started === this.game?.started;
+    const isNews = !isSame || game.version > (this.game?.version ?? 0);
+    if (this.signal.aborted || (!isNews && this.connection === 'live')) return;
+    if (this.connection !== 'live') this.alert.clear();
+    this.connection = 'live';
+    // A seated person is brought back to the game by a move, and not by an offer.
+    const hasMoved = game.steps.length !== this.game?.steps.length;
+    if ((this.ticket?.color && hasMoved) || this.ply >= game.steps.length - 1) this.browsing = undefined;
+    if (isNews) this.game = game;
+    lastShown.set(game);
+    this.sit();
   }
 
-  private async act(action: string, body: object = {}): Promise<boolean> {
+  /** Takes this seat, or else the one that the tab holds, and shows the game from it. */
+  private sit(ticket?: Ticket): void {
+    if (ticket) hold(ticket);
+    const held = this.game && ticketFor(this.game);
+    if (held?.color && held.color !== this.ticket?.color) this.board.turnTo(held.color);
+    this.ticket = held;
+    this.render();
+    void this.prompt();
+  }
+
+  private attempt(request: Promise<void>): void {
+    request.catch(problem => this.alert.show(problem));
+  }
+
+  private async act(name: string, body: object = {}): Promise<boolean> {
     try {
-      this.accept(await ask<Game>(`games/${this.code}/${action}`, { ...body, token: this.ticket?.token }));
+      this.accept(await ask<Game>(`games/${this.code}/${name}`, { ...body, token: this.ticket?.token }));
       this.alert.clear();
       return true;
     } catch (problem) {
       // The game moved on meanwhile, as when a move is taken back while the player thinks.
-      if (action === 'advance' && problem instanceof Refusal && problem.status === 409) {
-        await sleep(RETRY_MS);
-        return true;
-      }
-      this.alert.show(problem);
+      const isOvertaken = name === 'advance' && hasStatus(problem, 409);
+      if (isOvertaken) return false;
+      if (this.connection === 'live' && !hasStatus(problem, 404)) this.alert.show(problem);
       this.board.restore();
       return false;
     }
@@ -124,15 +164,16 @@ export class GameView implements View {
   private async prompt(): Promise<void> {
     const due = (): boolean =>
       !!this.ticket &&
+      !this.ticket.paused &&
       !this.signal.aborted &&
-      !this.paused &&
+      this.connection === 'live' &&
       !this.game?.outcome &&
       this.game?.seats[this.turn].kind === 'player';
     if (this.prompting) return;
     this.prompting = true;
     while (due()) {
-      await sleep(this.ticket?.color ? 250 : Number(this.pace.value));
-      if (due() && !(await this.act('advance'))) await sleep(3 * RETRY_MS);
+      await sleep(this.ticket?.color ? 250 : Number(this.controls.pace.value));
+      if (due() && !(await this.act('advance'))) await sleep(RETRY_MS);
     }
     this.prompting = false;
   }
@@ -143,100 +184,49 @@ export class GameView implements View {
   }
 
   private render(): void {
-    const { game, board } = this;
-    const ply = this.browsing ?? this.last;
+    const { game, board, ticket, ply } = this;
     const step = game?.steps[ply];
     if (!game || !step) return;
-    board.show(step, this.browsing === undefined && this.ticket?.color === this.turn ? game.legal : []);
+    const [isLive, isLatest] = [this.connection === 'live', this.browsing === undefined];
+    board.show(step, isLive && isLatest && ticket?.color === this.turn ? game.legal : []);
     this.renderSeat(this.below, game, board.orientation);
     this.renderSeat(this.above, game, board.orientation === 'white' ? 'black' : 'white');
+    this.earlier.hidden = isLatest;
+    this.typed.hidden = !ticket?.color;
     fill(this.status, this.describe(game));
-    fill(this.invitation, ...this.invite(game));
-    fill(this.line, ...moveList(game.steps, ply, ply => this.browse(ply)));
-    revealCurrent(this.line);
-    this.renderActions(game, ply);
+    showMoves(this.line, game.steps, ply, ply => this.browse(ply));
+    this.controls.show(game, ticket, isLive, ply);
+    void this.renderMinds(game, ply);
+  }
+
+  /** The game comes with the reasons for its last moves. Those for earlier ones are asked for. */
+  private async renderMinds(game: Game, ply: number): Promise<void> {
+    const earlier = (): Promise<Game | undefined> => ask<Game>(`games/${this.code}?ply=${ply}`).catch(() => undefined);
+    const minds = ply === this.last ? game.minds : this.connection === 'live' && (await earlier())?.minds;
+    if (ply !== this.ply) return;
     fill(this.minds);
-    for (const mind of [game.minds.white, game.minds.black])
-      if (mind) showMind(this.minds, game, mind, board.orientation);
+    for (const color of COLORS) {
+      if (minds && minds[color]) showMind(this.minds, game, minds[color], this.board.orientation);
+    }
   }
 
   private renderSeat(label: HTMLElement, game: Game, color: Color): void {
     const seat = game.seats[color];
-    const person = this.ticket?.color === color ? 'You' : this.ticket ? 'Your friend' : NAMES[color];
-    const name = seat.kind === 'player' ? seat.name : seat.kind === 'open' ? 'An empty seat' : person;
+    const name = seat.kind === 'open' ? 'An empty seat' : (seat.name ?? (this.ticket ? 'Your friend' : SIDES[color]));
     label.classList.toggle('to-move', !game.outcome && this.turn === color);
-    fill(label, el(`i.${color}`), name);
+    fill(label, el(`i.${color}`), el('span', {}, this.ticket?.color === color ? 'You' : name));
   }
 
-  private describe({ outcome, seats, draw_offer }: Game): string {
-    if (outcome) {
-      const verdict = { '1-0': 'White wins', '0-1': 'Black wins' }[outcome.result] ?? 'Draw';
-      return `${verdict} by ${outcome.reason}`;
+  private describe(game: Game): string {
+    if (game.outcome) {
+      const verdict = { '1-0': 'White wins', '0-1': 'Black wins' }[game.outcome.result] ?? 'Draw';
+      return `${verdict} by ${game.outcome.reason}`;
     }
-    const seat = seats[this.turn];
-    if (seats.white.kind === 'open' || seats.black.kind === 'open') return 'Waiting for a second player';
-    if (draw_offer) return `${NAMES[draw_offer]} offers a draw`;
-    if (this.paused) return 'Paused';
+    const seat = game.seats[this.turn];
+    if (this.connection !== 'live') return this.connection === 'lost' ? 'Not connected' : 'Interrupted';
+    if (openSeat(game)) return 'Waiting for a second player';
+    if (this.ticket?.paused) return 'Paused';
     if (seat.kind === 'player') return `${seat.name} to move`;
-    return this.ticket?.color === this.turn ? 'Your move' : `${NAMES[this.turn]} to move`;
-  }
-
-  private invite({ seats, code, outcome }: Game): Child[] {
-    const open = (['white', 'black'] as const).find(color => seats[color].kind === 'open');
-    if (!open || outcome) return [];
-    if (!this.ticket) return [el('button.primary', { onclick: () => void this.join() }, `Play as ${NAMES[open]}`)];
-    const link = el('input.fen', { readOnly: true, value: location.href, ariaLabel: 'Link to this game' });
-    link.onfocus = () => link.select();
-    const isLocal = ['localhost', '127.0.0.1', '[::1]'].includes(location.hostname);
-    return [
-      el('p.lead', {}, 'Pass on this code, or the link.'),
-      el('p.code', {}, code),
-      link,
-      isLocal &&
-        el('small', {}, 'For a friend on another machine, serve with --listen 0.0.0.0 and use this one’s address.'),
-    ];
-  }
-
-  private async join(): Promise<void> {
-    try {
-      this.ticket = await ask<Ticket>(`games/${this.code}/join`, {});
-      keep(this.ticket);
-      this.board.turnTo(this.ticket.color ?? 'white');
-      this.render();
-    } catch (problem) {
-      this.alert.show(problem);
-    }
-  }
-
-  private renderActions(game: Game, ply: number): void {
-    const { seats, outcome } = game;
-    const kinds = [seats.white.kind, seats.black.kind];
-    const color = this.ticket?.color;
-    const [playing, watching] = [color && !outcome && !kinds.includes('open'), color === null && !outcome];
-    const action = (label: string, name: string): HTMLButtonElement => button(label, () => void this.act(name));
-    const pause = (): void => {
-      this.paused = !this.paused;
-      this.render();
-      void this.prompt();
-    };
-    const again = (): void => void startGame(seats.white, seats.black).catch(problem => this.alert.show(problem));
-    const actions = [
-      color && kinds.includes('player') && this.last > (color === 'white' ? 0 : 1) && action('Take back', 'take-back'),
-      playing &&
-        !kinds.includes('player') &&
-        game.draw_offer !== color &&
-        action(game.draw_offer ? 'Accept the draw' : 'Offer a draw', 'draw'),
-      playing && action('Resign', 'resign'),
-      watching && button(this.paused ? 'Resume' : 'Pause', pause),
-      watching && this.paused && action('One move', 'advance'),
-      watching && this.pace,
-      outcome && this.ticket && kinds.includes('player') && button('Play again', again),
-      el('a.button', { href: `api/games/${game.code}/pgn`, download: `chessland-${game.code}.pgn` }, 'Download PGN'),
-      el('a.button.explore', {}, 'Explore'),
-    ].filter(child => !!child);
-    // Rebuilding the row at every move would swallow clicks, and close the open list of paces.
-    if (actions.map(child => child.textContent).join('') !== this.actions.textContent) fill(this.actions, ...actions);
-    const moves = game.steps.slice(1, ply + 1).map(step => step.uci);
-    this.actions.querySelector('.explore')?.setAttribute('href', `#/explore?moves=${moves.join()}`);
+    return this.ticket?.color === this.turn ? 'Your move' : `${SIDES[this.turn]} to move`;
   }
 }

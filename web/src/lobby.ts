@@ -1,23 +1,21 @@
 // The forms that start a game: against a player, between two players, or with a friend.
 
-import { type Game, type Info, type PlayerInfo, type Seat, type Ticket, ask } from './api';
+import { COLORS, type Game, type Info, type PlayerInfo, type Seat, type Ticket, ask, openSeat } from './api';
 import { type Child, el, fill } from './dom';
-import { keep, ticketFor } from './tickets';
-import { Alert, type View, card, select } from './widgets';
-
-export async function startGame(white: Seat, black: Seat): Promise<void> {
-  const ticket = await ask<Ticket>('games', { white, black });
-  keep(ticket);
-  location.hash = `#/game/${ticket.code}`;
-}
+import { codeIn, gamesInProgress, hold, join, ownName, ownSeat, startGame } from './seats';
+import { Alert, SIDES, type View, card, countOf, select } from './widgets';
 
 function form(label: string, submit: () => Promise<void>, ...fields: Child[]): HTMLFormElement {
-  const alert = new Alert();
+  const [alert, submitter] = [new Alert(), el('button.primary', {}, label)];
   const onsubmit = (event: Event): void => {
     event.preventDefault();
-    submit().catch(problem => alert.show(problem));
+    submitter.disabled = true;
+    submit().catch(problem => {
+      submitter.disabled = false;
+      alert.show(problem);
+    });
   };
-  return el('form', { onsubmit }, ...fields, el('button.primary', {}, label), alert.element);
+  return el('form', { onsubmit }, ...fields, submitter, alert.element);
 }
 
 function field(name: string, ...controls: Child[]): HTMLElement {
@@ -46,13 +44,39 @@ function colorField(): [HTMLElement, (other: Seat) => Promise<void>] {
   ]);
   const start = (other: Seat): Promise<void> => {
     const white = color.value === 'random' ? Math.random() < 0.5 : color.value === 'white';
-    return white ? startGame({ kind: 'person' }, other) : startGame(other, { kind: 'person' });
+    return white ? startGame(ownSeat(), other) : startGame(other, ownSeat());
   };
   return [field('You play', color), start];
 }
 
+function nameField(): HTMLElement {
+  const input = el('input', { name: 'name', value: ownName.get(), maxLength: 40, placeholder: 'Optional' });
+  input.oninput = () => ownName.set(input.value);
+  return field('Your name, for the PGN', input);
+}
+
+function wayBack([ticket, game]: [Ticket, Game]): HTMLElement {
+  const names = COLORS.map(color => {
+    const seat = game.seats[color];
+    return color === ticket.color ? 'You' : seat.kind === 'open' ? 'an empty seat' : (seat.name ?? 'your friend');
+  });
+  const facts = [
+    ticket.color && `as ${SIDES[ticket.color]}`,
+    countOf(game.steps.length >> 1, 'move'),
+    ticket.paused && 'paused',
+    game.code,
+  ];
+  const link = el('a', { href: `#/game/${game.code}`, onclick: () => hold(ticket) }, names.join(' – '));
+  return el('li', {}, link, el('small', {}, facts.filter(Boolean).join(' · ')));
+}
+
+/** The games in progress go below the forms, which so stay in place when the list arrives. */
 function lobby(...cards: HTMLElement[]): View {
-  return { element: el('div.lobby', {}, ...cards) };
+  const unfinished = el('div.lobby.unfinished');
+  void gamesInProgress().then(games => {
+    fill(unfinished, games.length > 0 && card('Games in progress', el('ul.listed', {}, ...games.map(wayBack))));
+  });
+  return { element: el('div', {}, el('div.lobby', {}, ...cards), unfinished) };
 }
 
 export function playLobby({ players }: Info): View {
@@ -62,7 +86,7 @@ export function playLobby({ players }: Info): View {
     card(
       'Play a player',
       lead,
-      form('Start', () => start(seat()), opponent, color),
+      form('Start', () => start(seat()), opponent, color, nameField()),
     ),
   );
 }
@@ -85,23 +109,22 @@ export function watchLobby({ players }: Info): View {
 export function friendLobby(): View {
   const [color, start] = colorField();
   const input = el('input.code', { name: 'code', required: true, autocomplete: 'off', spellcheck: false });
-  const join = async (): Promise<void> => {
-    const path = `games/${encodeURIComponent(input.value.split('/').pop()?.trim() ?? '')}`;
-    const { code, seats } = await ask<Game>(path);
-    const hasRoom = seats.white.kind === 'open' || seats.black.kind === 'open';
-    if (hasRoom && !ticketFor(code)) keep(await ask<Ticket>(`${path}/join`, {}));
+  const enter = async (): Promise<void> => {
+    const code = codeIn(input.value);
+    if (!code) throw new Error('Type the code or paste the link that your friend sent.');
+    if (openSeat(await ask<Game>(`games/${code}`))) await join(code);
     location.hash = `#/game/${code}`;
   };
   return lobby(
     card(
       'Invite a friend',
       el('p.lead', {}, 'You get a code to pass on.'),
-      form('Create a game', () => start({ kind: 'open' }), color),
+      form('Create a game', () => start({ kind: 'open' }), color, nameField()),
     ),
     card(
       'Join a friend',
       el('p.lead', {}, 'If both seats are taken, you watch.'),
-      form('Join', join, field('Code', input)),
+      form('Join', enter, field('Code or link', input), nameField()),
     ),
   );
 }

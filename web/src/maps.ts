@@ -27,7 +27,7 @@ export function tiles(map: MapView, home: string): HTMLElement[] {
     const counts = `${grouped(count)} ${map.wording[0]} ${grouped(total)} ${map.wording[1]}`;
     const title = `${name}: ${label ? counts : (map.key.find(([kind]) => kind === status)?.[1] ?? '')}`;
     const shade = background && (dark ? 'on-dark' : 'on-light');
-    const text = label && el('span', {}, label + map.unit);
+    const text = label && el('span', {}, status === 'too-few' ? label : label + map.unit);
     const tile = el(`div.tile.${status}.${shade}.${name === home ? 'home' : ''}`, { title }, text);
     tile.dataset.square = name;
     return styled(tile, { backgroundColor: background });

@@ -6,19 +6,12 @@ import { diagram } from './board';
 import { el, styled } from './dom';
 import { card } from './widgets';
 
-const SCORES_SHOWN = 8;
-
-function scoreTable({ scores }: Mind, played: string | null | undefined): HTMLElement {
-  // The favourite comes first and gets the longest bar, whether its score is the highest or the lowest.
-  const [best, worst] = [scores[0]?.score ?? 0, scores.at(-1)?.score ?? 0];
-  const shown = scores.filter(({ uci }, place) => place < SCORES_SHOWN || uci === played);
-  const rows = shown.map(({ uci, san, score, label }) => {
-    const bar = styled(el('i'), { width: `${best === worst ? 100 : 4 + (96 * (score - worst)) / (best - worst)}%` });
-    const cells = [el('span', {}, san), el('span.meter', {}, bar), el('small', {}, label)];
-    return el(`div.score.${uci === played ? 'played' : ''}`, {}, ...cells);
+function scoreTable({ scores, more }: Mind, played: string | null | undefined): HTMLElement {
+  const rows = scores.map(({ uci, san, bar, label }) => {
+    const meter = el('span.meter', {}, styled(el('i'), { width: `${4 + 96 * bar}%` }));
+    return el(`div.score.${uci === played ? 'played' : ''}`, {}, el('span', {}, san), meter, el('small', {}, label));
   });
-  const rest = scores.length - shown.length;
-  return el('div.scores', {}, ...rows, rest > 0 && el('small', {}, `and ${rest} more`));
+  return el('div.scores', {}, ...rows, more > 0 && el('small', {}, `and ${more} more`));
 }
 
 /** Appends to `parent`, since a board can only be drawn once it has a size. */

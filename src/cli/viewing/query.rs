@@ -23,7 +23,7 @@ use crate::{
     },
     cli::{Misuse, term},
     draw::{Rgb, count_of, grouped, percent},
-    replay::{Line, fen_of, key_of},
+    replay::{Line, fen_of, is_board_link, key_of},
     table::{Example, csv_text, write_json_line},
 };
 
@@ -189,7 +189,7 @@ impl Args {
 fn names_a_file(word: &str) -> bool {
     let looks_so =
         [".pgn", "://"].iter().any(|sign| word.to_ascii_lowercase().contains(sign)) && !word.contains(['[', '{']);
-    Line::parse(word).is_err() && (looks_so || Path::new(word).exists())
+    Line::parse(word).is_err() && !is_board_link(word) && (looks_so || Path::new(word).exists())
 }
 
 fn read_line(bytes: &[u8]) -> Result<Line, String> {
@@ -295,7 +295,7 @@ impl Printer<'_> {
         };
         lines.extend([paint.dim(&name), String::new()]);
         if games == 0 {
-            lines.push(self.absence(report));
+            lines.push(self.explorer.absence(report.in_book));
             return lines;
         }
         let row = |name: &str, results: Results| {
@@ -329,20 +329,6 @@ impl Printer<'_> {
         lines.push(paint.bold(&format!("{} reached this position", count_of(games, "game"))));
         lines.extend(columns(&rows, "<>><>><"));
         lines
-    }
-
-    fn absence(&self, report: &Report) -> String {
-        let depth = self.explorer.book.info.max_ply.map(|plies| format!(" within {plies} plies")).unwrap_or_default();
-        match self.explorer.book.info.min_games {
-            _ if report.in_book => "No game of these slices reached this position.".to_owned(),
-            _ if self.explorer.has_player() => "No game of this player reached this position.".to_owned(),
-            _ if self.explorer.book.info.lower_bounds => {
-                "Not in the book. It was merged from pruned ones, so games may still have reached this position."
-                    .to_owned()
-            }
-            0 | 1 => format!("No game reached this position{depth}."),
-            games => format!("Not in the book: fewer than {} games reached this position{depth}.", grouped(games)),
-        }
     }
 }
 

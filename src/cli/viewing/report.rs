@@ -24,11 +24,15 @@ pub(in crate::cli) struct Args {
     /// [default: report.html, in the folder that is read or else in the current one]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// The heading [default: what the tables are of]
+    #[arg(long, value_name = "TEXT")]
+    title: Option<String>,
 }
 
 impl Args {
     pub(super) fn run(self) -> anyhow::Result<()> {
-        let html = draw::report(&self.from)?.with_context(|| {
+        let options = draw::ReportOptions { title: self.title.as_deref(), is_served: false };
+        let html = draw::report(&self.from, options)?.with_context(|| {
             format!("{}: no tables here: make some with `chessland fates`, `book` or `tournament`", self.from.display())
         })?;
         let default = || if self.from.is_dir() { self.from.join("report.html") } else { "report.html".into() };

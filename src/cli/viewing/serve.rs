@@ -10,7 +10,8 @@ use std::{
 use anyhow::Context;
 
 use crate::{
-    cli::term,
+    cli::{Misuse, term},
+    draw,
     serve::{Server, Settings},
 };
 
@@ -18,6 +19,7 @@ const EXAMPLES: &str = "\
 Examples:
   chessland serve                         the tables in out/, at http://127.0.0.1:8064
   chessland serve --from masters --port 0
+  chessland serve --book me=mine --book masters=masters
   chessland serve --listen 0.0.0.0        let a friend on your network in";
 
 #[derive(clap::Args)]
@@ -26,6 +28,9 @@ pub(in crate::cli) struct Args {
     /// A folder of tables, which need not exist yet, or one table
     #[arg(long, value_name = "DIR", default_value = "out")]
     from: PathBuf,
+    /// Show this book, and not the one in --from. Several stand side by side
+    #[arg(long = "book", value_name = "NAME=DIR", value_parser = named_book)]
+    books: Vec<(String, PathBuf)>,
     /// 0 picks a free one
     #[arg(long, value_name = "N", default_value_t = 8064)]
     port: u16,
@@ -43,15 +48,35 @@ pub(in crate::cli) struct Args {
     movetime: u64,
 }
 
+/// A folder without a name goes by its own.
+fn named_book(text: &str) -> Result<(String, PathBuf), &'static str> {
+    let (name, folder) = text.split_once('=').unwrap_or((draw::file_name(text), text));
+    if name.trim().is_empty() || folder.is_empty() {
+        return Err("write a name and a folder, such as masters=out");
+    }
+    Ok((name.trim().to_owned(), folder.into()))
+}
+
 impl Args {
     pub(super) fn run(self) -> anyhow::Result<()> {
+        for (index, (name, _)) in self.books.iter().enumerate() {
+            if self.books[..index].iter().any(|(earlier, _)| earlier.eq_ignore_ascii_case(name)) {
+                return Err(Misuse(format!("two books are called {name:?}: name one as in --book OTHER=DIR")).into());
+            }
+        }
         let wanted = SocketAddr::new(self.listen, self.port);
         let listener = TcpListener::bind(wanted).with_context(|| format!("cannot listen on {wanted} (see --port)"))?;
         let mut address = listener.local_addr()?;
         let origins = self.allow_origin.iter().map(|origin| origin.trim_end_matches('/').to_owned()).collect();
         let think = Duration::from_millis(self.movetime);
-        let server =
-            Server::new(Settings { from: self.from.clone(), address, hosts: self.allow_host, origins, think })?;
+        let server = Server::new(Settings {
+            from: self.from.clone(),
+            books: self.books,
+            address,
+            hosts: self.allow_host,
+            origins,
+            think,
+        })?;
         if !server.has_tables() {
             let from = self.from.display();
             term::note(&format!("{from} has no tables yet: `chessland fates` and `chessland book` make them"));

@@ -4,8 +4,8 @@ use crate::draw::svg::{Escaped, put};
 
 const WIDTH: f64 = 460.0;
 const HEIGHT: f64 = 320.0;
-const LEFT: f64 = 46.0;
-const RIGHT: f64 = WIDTH - 16.0;
+const LEFT: f64 = 54.0;
+const RIGHT: f64 = WIDTH - 22.0;
 const TOP: f64 = 10.0;
 const BOTTOM: f64 = HEIGHT - 44.0;
 

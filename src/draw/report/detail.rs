@@ -5,13 +5,10 @@ use shakmaty::{Color, Role};
 use super::{
     Page,
     chart::{Axis, Chart},
-    figures,
+    figures, glyph,
 };
 use crate::{
-    draw::{
-        Recipe, Scale, count_of, percent, piece_name, role_name,
-        svg::{glyph_id, put},
-    },
+    draw::{Recipe, Scale, count_of, percent, piece_name, role_name, svg::put},
     fates::Detail,
     replay::PieceId,
 };
@@ -22,7 +19,8 @@ const LAST_MOVE: usize = 80;
 pub(super) fn add(page: &mut Page, detail: &Detail, games: u64) {
     let [white, black] = Color::ALL.map(|color| captures(detail, color, games));
     let lead = "The % of games in which the row's piece takes the column's. Under a king, it makes the mating move.";
-    page.section("captures", "Who takes whom", lead, &figures([("White takes", white), ("Black takes", black)]));
+    let matrices = figures([("White takes", white), ("Black takes", black)]);
+    page.section("captures", "Who takes whom", lead, &(matrices + &capture_key(detail, games)));
 
     let lead = "The chance of being alive after each move number. A game that ends takes its survivors out of the \
                 count, and does not kill them (the Kaplan-Meier estimate).";
@@ -51,38 +49,48 @@ pub(super) fn facts(detail: &Detail, piece: PieceId, games: f64) -> Vec<(&'stati
 }
 
 fn captures(detail: &Detail, color: Color, games: u64) -> String {
-    const SIDE: usize = 26;
-    const HEAD: usize = 40;
     let army = |color: Color| {
         let mut pieces: Vec<PieceId> = PieceId::all().filter(|piece| piece.color() == color).collect();
         pieces.sort_by_key(|piece| (piece.role() == Role::Pawn, piece.home().file()));
         pieces
     };
-    let most = detail.captures.as_flattened().iter().chain(&detail.mates).fold(1, |most, &count| count.max(most));
-    let mut svg = format!(r#"<svg class="chart matrix" viewBox="0 0 {0} {0}" role="img">"#, HEAD + 16 * SIDE);
-    let label = |svg: &mut String, piece: PieceId, (x, y), (text_x, text_y)| {
-        let id = glyph_id(piece.role().of(piece.color()));
-        put!(*svg, r##"<use class="glyph" href="#{id}" transform="translate({x} {y}) scale(.5)"/>"##);
-        put!(*svg, r#"<text x="{text_x}" y="{text_y}">{piece}</text>"#);
-    };
-    for (row, (taker, victim)) in army(color).into_iter().zip(army(!color)).enumerate() {
-        let y = HEAD + row * SIDE;
-        label(&mut svg, taker, (16, y + 1), (8, y + 17));
-        label(&mut svg, victim, (y + 1, 15), (y + 12, 11));
-        for (column, victim) in army(!color).into_iter().enumerate() {
-            let (x, count) = (HEAD + column * SIDE, takes(detail, taker, victim));
+    let (victims, most) = (army(!color), most_captures(detail));
+    let mut html = r#"<div class="takes"><span></span>"#.to_owned();
+    for &victim in &victims {
+        put!(html, r#"<span class="victim">{victim}{}</span>"#, glyph(victim));
+    }
+    for taker in army(color) {
+        put!(html, r#"<span class="taker">{taker}{}</span>"#, glyph(taker));
+        for &victim in &victims {
+            let count = takes(detail, taker, victim);
             let verb = if victim.role() == Role::King { "mates" } else { "takes" };
             let tip = format!("{} {verb} {}: {}", piece_name(taker), piece_name(victim), count_of(count, "game"));
             let fill = Scale::HEAT.at((count as f64 / most as f64).sqrt());
-            let paint = if count == 0 { r#"class="empty""#.to_owned() } else { format!(r#"fill="{fill}""#) };
-            put!(svg, r#"<rect x="{x}" y="{y}" width="25" height="25" rx="2" {paint}><title>{tip}</title></rect>"#);
+            let style =
+                if count == 0 { String::new() } else { format!(r#" style="background:{fill};color:{}""#, fill.ink()) };
             let share = 100.0 * count as f64 / games as f64;
-            if share >= 0.5 {
-                put!(svg, r#"<text x="{}.5" y="{}" style="fill:{}">{share:.0}</text>"#, x + 12, y + 16, fill.ink());
-            }
+            let label = if share >= 0.5 { format!("{share:.0}") } else { String::new() };
+            put!(html, r#"<i title="{tip}"{style}>{label}</i>"#);
         }
     }
-    svg + "</svg>"
+    html + "</div>"
+}
+
+fn most_captures(detail: &Detail) -> u64 {
+    detail.captures.as_flattened().iter().chain(&detail.mates).fold(1, |most, &count| count.max(most))
+}
+
+/// The colours go by the square root of the share.
+fn capture_key(detail: &Detail, games: u64) -> String {
+    let colors: Vec<String> = (0..=10).map(|step| Scale::HEAT.at(f64::from(step) / 10.0).to_string()).collect();
+    let mut html = r#"<div class="legend">"#.to_owned();
+    put!(html, r#"<div class="gradient" style="background:linear-gradient(to right,{})"></div>"#, colors.join(","));
+    html += r#"<div class="ticks">"#;
+    for place in [0.0, 0.25, 0.5, 0.75, 1.0] {
+        let share = place * place * most_captures(detail) as f64 / games as f64;
+        put!(html, r#"<span style="left:{}%">{}</span>"#, 100.0 * place, percent(share));
+    }
+    html + r#"</div><div class="key"><span><i class="tile never"></i>never</span><span>No number: under 0.5% of games</span></div></div>"#
 }
 
 fn curve_chart(detail: &Detail) -> Chart {

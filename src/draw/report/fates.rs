@@ -2,20 +2,20 @@
 
 use std::collections::BTreeMap;
 
-use clap::ValueEnum;
-
 use super::{Page, detail, game, glyph, table};
 use crate::{
     draw::{
-        MapView, Metric, Recipe, Scale, Subject, count_of, grouped, percent, piece_name, source,
+        MapView, Metric, Recipe, Scale, Subject, count_of, grouped, percent, piece_name, role_name, source,
         svg::{Escaped, put},
     },
     fates::{FateTables, SliceTables, Survival},
-    scan::GameCounts,
+    scan::{GameCounts, SliceKey},
 };
 
 const RAREST_SHOWN: usize = 15;
 const SLICES_SHOWN: usize = 16;
+/// The most slices that fit side by side, on a wide screen and on a phone. The style sheet shows one of the two.
+const ACROSS: [(&str, usize); 2] = [("wide", 10), ("narrow", 6)];
 
 pub(super) fn add(page: &mut Page, tables: &FateTables, file: &str) {
     let total = tables.total();
@@ -78,8 +78,8 @@ fn add_maps(page: &mut Page, total: &SliceTables) {
         maps.insert(piece.to_string(), views.collect::<Vec<_>>());
     }
     html += r#"</div><div class="metrics">"#;
-    for name in recipes.iter().filter_map(|recipe| recipe.metric.to_possible_value()) {
-        put!(html, r#"<button data-metric="{0}">{0}</button>"#, name.get_name());
+    for Recipe { metric, .. } in &recipes {
+        put!(html, "<button data-metric={}>{}</button>", serde_json::json!(metric), metric.menu_name());
     }
     // In a script element only `<` can end the data.
     let data = serde_json::to_string(&maps).expect("maps are plain data").replace('<', "\\u003c");
@@ -121,7 +121,23 @@ fn add_slices(page: &mut Page, tables: &FateTables, column: usize, key: &str, ra
         put!(lead, " These are the largest {shown} of {} slices.", slices.len());
         slices = SliceTables::largest(&slices, shown).into_iter().cloned().collect();
     }
-    let headings: Vec<String> = slices.iter().map(|slice| format!(">{}", slice.labels[0])).collect();
+    lead += " A gap within the error bar is left uncoloured.";
+    let mut content = String::new();
+    for (screen, most) in ACROSS {
+        let across = slices.len().div_ceil(slices.len().div_ceil(most).max(1)).max(1);
+        let tables: String = slices.chunks(across).map(|slices| slice_table(slices, key, ranking)).collect();
+        put!(content, r#"<div class="slices {screen}">{tables}</div>"#);
+    }
+    page.section(&format!("by-{}", Escaped(key)), &format!("By {key}"), &lead, &content);
+}
+
+fn slice_table(slices: &[SliceTables], key: &str, ranking: &[Survival]) -> String {
+    // Soft hyphens let the longest speeds wrap.
+    let breakable = |name: String| {
+        name.replace("ultra", "ultra\u{ad}").replace("class", "clas\u{ad}s").replace("corresp", "corre\u{ad}sp").replace("spon", "spon\u{ad}")
+    };
+    let names = slices.iter().map(|slice| breakable(SliceKey::readable(key, &slice.labels[0])));
+    let headings: Vec<String> = names.map(|name| format!(">{name}")).collect();
     let headings: Vec<&str> = [""].into_iter().chain(headings.iter().map(String::as_str)).collect();
     let games = slices.iter().map(|slice| format!("<small>{}</small>", grouped(slice.games())));
     let mut rows = vec![["<small>games</small>".to_owned()].into_iter().chain(games).collect()];
@@ -136,13 +152,11 @@ fn add_slices(page: &mut Page, tables: &FateTables, column: usize, key: &str, ra
                 if sure { format!(r#" style="background:{color};color:{}""#, color.ink()) } else { String::new() };
             format!(r#"<span class="cell"{style}>{:.1} {}</span>"#, 100.0 * survival.rate, plus_or_minus(&survival))
         });
-        rows.push(
-            [format!("{} {}", glyph(overall.piece), piece_name(overall.piece))].into_iter().chain(cells).collect(),
-        );
+        let (piece, role) = (overall.piece, role_name(overall.piece.role()));
+        let name = format!(r#"{} {piece}<span class="role"> {role}</span>"#, glyph(piece));
+        rows.push([name].into_iter().chain(cells).collect());
     }
-    lead += " A gap within the error bar is left uncoloured.";
-    let content = format!(r#"<div class="slices">{}</div>"#, table(&headings, rows));
-    page.section(&format!("by-{}", Escaped(key)), &format!("By {key}"), &lead, &content);
+    table(&headings, rows)
 }
 
 fn add_rarest(page: &mut Page, total: &SliceTables) {

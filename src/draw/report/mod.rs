@@ -57,8 +57,16 @@ pub(crate) fn tables_at(from: &Path) -> (bool, bool) {
     }
 }
 
+#[derive(Clone, Copy)]
+pub(crate) struct ReportOptions<'a> {
+    /// In place of the one that names the tables.
+    pub title: Option<&'a str>,
+    /// `serve` shows it, so it links back to the board.
+    pub is_served: bool,
+}
+
 /// The report of a folder or of one table, or `None` if the folder has no tables.
-pub(crate) fn report(from: &Path) -> Result<Option<String>, TableError> {
+pub(crate) fn report(from: &Path, options: ReportOptions) -> Result<Option<String>, TableError> {
     let mut page = Page::default();
     let (has_fates, has_book) = tables_at(from);
     if has_fates {
@@ -69,14 +77,16 @@ pub(crate) fn report(from: &Path) -> Result<Option<String>, TableError> {
     }
     tournament::add(&mut page, from)?;
     let Page { heading: Some((title, source)), links, body } = page else { return Ok(None) };
-    let (title, source, version) = (Escaped(&title), Escaped(&source), env!("CARGO_PKG_VERSION"));
+    let back = if options.is_served { r#"<a class="back" href="./">← Back to the board</a>"# } else { "" };
+    let (title, source, version) =
+        (Escaped(options.title.unwrap_or(&title)), Escaped(&source), env!("CARGO_PKG_VERSION"));
     Ok(Some(format!(
         r#"<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:">
 <link rel="icon" href="data:,"><title>{title}</title><style>{STYLE}</style></head>
 <body><div class="glyphs">{PIECES}</div>
-<header><p class="brand">chessland</p><h1>{title}</h1><p class="lead">{source}</p><nav>{links}</nav></header>
+<header><p class="brand">chessland{back}</p><h1>{title}</h1><p class="lead">{source}</p><nav>{links}</nav></header>
 <main>{body}</main>
 <footer>Made by chessland {version}, after Tom Murphy VII's <i>Survival in chessland</i> and <i>Elo World</i>. The pieces are Colin M. L. Burnett's (GPL).</footer>
 <script>{SCRIPT}</script></body></html>
@@ -104,10 +114,10 @@ fn game(example: Option<&Example>) -> String {
     }
 }
 
-/// A table of HTML cells that scrolls sideways where it must. A heading that starts with `>` marks a column of numbers.
+/// A table of HTML cells. A heading that starts with `>` marks a column of numbers.
 fn table(headings: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
     let class = |heading: &str| if heading.starts_with('>') { r#" class="number""# } else { "" };
-    let mut html = r#"<div class="scroll"><table><thead><tr>"#.to_owned();
+    let mut html = "<table><thead><tr>".to_owned();
     for heading in headings {
         put!(html, "<th{}>{}</th>", class(heading), Escaped(heading.strip_prefix('>').unwrap_or(heading)));
     }
@@ -117,7 +127,7 @@ fn table(headings: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> Stri
         row.iter().zip(headings).for_each(|(cell, heading)| put!(html, "<td{}>{cell}</td>", class(heading)));
         html += "</tr>\n";
     }
-    html + "</tbody></table></div>"
+    html + "</tbody></table>"
 }
 
 /// Captioned figures, side by side where there is room.

@@ -4,7 +4,10 @@ use std::{collections::HashMap, path::Path};
 
 use super::{Page, table};
 use crate::{
-    draw::{Standing, between, count_of, grouped, percent, svg::Escaped, tournament_matrix},
+    draw::{
+        Standing, between, count_of, grouped, percent,
+        svg::{Escaped, put},
+    },
     fates::Sheet,
     table::TableError,
 };
@@ -46,17 +49,19 @@ pub(super) fn add(page: &mut Page, folder: &Path) -> Result<(), TableError> {
         let [name, champion, record, dilutions] =
             [&standing.name, &champion.map(percent).unwrap_or_default(), record, dilutions]
                 .map(|text| Escaped(text).to_string());
-        vec![place, name, elo, format!("<small>{}</small>", error.unwrap_or_default()), champion, record, dilutions]
+        let player = format!("{name} <small>{dilutions}</small>");
+        vec![place, player, format!("{elo} <small>{}</small>", error.unwrap_or_default()), champion, record]
     });
-    let headings = [">", "Player", ">Elo", "", ">Champion", ">Won / drawn / lost", "Among the dilutions"];
-    let has_dilutions = ratings.iter().any(|rating| !rating.dilutions.is_empty());
-    let mut html = table(&headings[..6 + usize::from(has_dilutions)], rows);
+    let mut html = table(&[">", "Player", ">Elo", ">Champion", ">Won / drawn / lost"], rows);
+    if ratings.iter().any(|rating| !rating.dilutions.is_empty()) {
+        lead += " Beside a name is its place among the dilutions of Stockfish.";
+    }
     if let Some(results) = Sheet::in_folder(folder, "tournament")? {
         if results.run != sheet.run {
             return Err(results.invalid("it comes from another run than the ratings beside it: remove one of them"));
         }
         let players: Vec<Standing> = ratings.into_iter().map(|rating| rating.standing).collect();
-        html = format!(r#"<div class="picture scroll">{}</div>{html}"#, matrix(&players, &results)?);
+        html = matrix(&players, &results)? + &html;
     }
     page.section("tournament", "Tournament", &lead, &html);
     Ok(())
@@ -82,14 +87,35 @@ fn read_ratings(sheet: &Sheet) -> Result<Vec<Rating>, TableError> {
     Ok(ratings)
 }
 
+/// A row for each player as White and a column for each as Black, which goes by its number so that all fit any screen.
 fn matrix(players: &[Standing], sheet: &Sheet) -> Result<String, TableError> {
     let [white, black, wins, draws, losses] = sheet.columns(["white", "black", "white_wins", "draws", "black_wins"])?;
     let mut results = HashMap::new();
     for row in sheet.rows() {
         results.insert((white.text(row), black.text(row)), [wins.count(row)?, draws.count(row)?, losses.count(row)?]);
     }
-    let result = |white: usize, black: usize| {
-        results.get(&(players[white].name.as_str(), players[black].name.as_str())).copied().unwrap_or_default()
-    };
-    Ok(tournament_matrix(players, result).svg().to_owned())
+    let count = players.len();
+    let mut html = r#"<figure><figcaption>Who beats whom</figcaption>"#.to_owned();
+    put!(html, r#"<div class="beats" style="--players:{count}"><small>White ↓ Black →</small>"#);
+    let numbered_every = if count <= 10 { 1 } else { 5 * count.div_ceil(50) };
+    for number in 1..=count {
+        put!(html, "<b>{}</b>", if number % numbered_every == 0 { number.to_string() } else { String::new() });
+    }
+    for (number, white) in (1..).zip(players) {
+        put!(html, "\n<span><small>{number}</small> {}</span>", Escaped(&white.name));
+        for black in players {
+            let Some(&[wins, draws, losses]) = results.get(&(white.name.as_str(), black.name.as_str())) else {
+                html += "<i></i>";
+                continue;
+            };
+            let [won, not_lost] = [wins, wins + draws].map(|games| 100 * games / (wins + draws + losses).max(1));
+            let tip = format!("{} against {}: {wins} won, {draws} drawn, {losses} lost", white.name, black.name);
+            put!(html, r#"<i style="--won:{won}%;--held:{not_lost}%" title="{}"></i>"#, Escaped(&tip));
+        }
+    }
+    html += r#"</div><div class="legend key">"#;
+    for (class, result) in [("won", "White wins"), ("drawn", "Draw"), ("lost", "Black wins")] {
+        put!(html, r#"<span><i class="tile {class}"></i>{result}</span>"#);
+    }
+    Ok(html + "</div></figure>")
 }

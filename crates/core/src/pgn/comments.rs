@@ -2,14 +2,7 @@
 
 use std::ops::Range;
 
-use super::{
-    Tag, Tags, Token,
-    chars::skip_blanks,
-    lexer::{self, Item},
-    movetext::{self, Next},
-    section,
-    tags::TagSpans,
-};
+use super::lexer::{self, Item};
 
 /// An engine's verdict on the position after a move, from White's side.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -100,25 +93,3 @@ fn eval(text: &str) -> Option<Eval> {
         None => text.parse().ok().filter(|pawns: &f32| pawns.is_finite()).map(Eval::Pawns),
     }
 }
-
-/// The mainline of pasted movetext, each move with its text, after the value of a `FEN` tag if it has one.
-pub fn pasted(text: &str) -> Result<(Option<String>, Vec<Written<'_>>), String> {
-    let bytes = text.as_bytes();
-    let (mut spans, first) = (TagSpans::default(), skip_blanks(bytes, 0));
-    let start = if section::opens_tag(bytes, first) { section::read(bytes, first, &mut spans).end } else { first };
-    let fen = Tags { text: bytes, start: first, spans: &spans }.known(Tag::Fen).map(String::from);
-    let mut tokens = Vec::new();
-    let moves = movetext::read(bytes, start, true, &mut tokens);
-    let word = |at: usize| text.get(at..).and_then(|rest| rest.split_whitespace().next()).unwrap_or_default();
-    if let Some((_, at)) = moves.problem {
-        return Err(format!("{:?} is not a move", word(at)));
-    } else if let Next::Tags(at) | Next::Moves(at) | Next::Stray(at) = movetext::next_game(bytes, moves.end, true) {
-        return Err(format!("{:?} follows the end of the game: give one at a time", word(at)));
-    }
-    let written = mainline(&bytes[start..])
-        .into_iter()
-        .map(|(place, _)| text.get(start + place.start..start + place.end).unwrap_or_default());
-    Ok((fen, tokens.into_iter().zip(written).collect()))
-}
-
-type Written<'a> = (Token, &'a str);

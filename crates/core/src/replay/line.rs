@@ -4,7 +4,7 @@ use shakmaty::{
     CastlingMode, Chess, EnPassantMode, Move, Position, PositionError, fen::Fen, san::SanPlus, uci::UciMove,
 };
 
-use super::read_move;
+use super::{link, read_move};
 use crate::pgn::{self, SkipReason};
 
 /// Legal moves from a legal start.
@@ -15,52 +15,79 @@ pub struct Line {
 }
 
 impl Line {
-    /// Reads a FEN or EPD that moves may follow, movetext in any dialect, a PGN game, or UCI's `position` command.
+    /// Reads a FEN or EPD that moves may follow, movetext in any dialect, a PGN game, UCI's `position` command, or a
+    /// link to an analysis board. No text at all is the start.
     pub fn parse(text: &str) -> Result<Self, String> {
-        let text = text.trim_start_matches('\u{feff}');
+        let text = text.trim_start_matches('\u{feff}').trim().replace(['“', '”', '„'], "\"");
+        let text = unwrapped(&text);
+        let text = if link::is_link(text) { &link::position_in(text)? } else { text };
         let text = ["position", "startpos", "fen"].into_iter().fold(text, without_word);
         let has_board = text
             .split_whitespace()
             .next()
-            .is_some_and(|word| word.matches('/').count() > 2 && !word.starts_with(['[', '{']));
-        let (mut start, rest) = if has_board { split_fen(text)? } else { (Chess::new(), text) };
-        let rest = without_word(rest, "moves");
-        if rest.is_empty() {
-            return Ok(Self { start, moves: Vec::new() });
+            .is_some_and(|word| word.matches('/').count() > 2 && !word.starts_with(['[', '{']) && !word.contains(':'));
+        let (start, rest) = if has_board { split_fen(text, Rights::Checked)? } else { (Chess::new(), text) };
+        match without_word(rest, "moves") {
+            "" => Ok(Self { start, moves: Vec::new() }),
+            movetext => Self::after(start, movetext),
         }
-        let (fen_tag, written) = pgn::pasted(rest)?;
-        if let Some(fen) = fen_tag {
-            start = parse_fen(&fen)?;
-        }
-        Self::play(start, written, |position, (token, text)| {
-            read_move(position, token).map_err(|reason| (text, reason == SkipReason::AmbiguousMove))
-        })
     }
 
-    /// A FEN, or else the start, and UCI moves with commas between them.
-    pub fn from_uci(fen: Option<&str>, moves: &str) -> Result<Self, String> {
-        let start = fen.filter(|fen| !fen.is_empty()).map_or_else(|| Ok(Chess::new()), parse_fen)?;
-        Self::play(start, moves.split([',', ' ']).filter(|text| !text.is_empty()), |position, text| {
-            text.parse::<UciMove>().ok().and_then(|uci| uci.to_move(position).ok()).ok_or((text, false))
-        })
-    }
-
-    /// `read` fails with a move's text, and whether it has several readings and not none.
-    fn play<'a, T>(
-        start: Chess,
-        written: impl IntoIterator<Item = T>,
-        read: impl Fn(&Chess, T) -> Result<Move, (&'a str, bool)>,
-    ) -> Result<Self, String> {
+    /// Reads movetext or a PGN game, whose moves go on from `start` unless it has a `FEN` tag.
+    pub fn after(start: Chess, text: &str) -> Result<Self, String> {
+        let pasted = pgn::pasted(text)?;
+        let start = pasted.fen.map_or(Ok(start), |fen| parse_fen(&fen, Rights::Checked))?;
+        // A FEN's move number is often left at 1, so after one the moves may be numbered from anywhere.
+        let mut shift = (start == Chess::new()).then_some(0);
         let (mut position, mut moves) = (start.clone(), Vec::new());
-        for item in written {
-            let legal = read(&position, item).map_err(|(text, is_ambiguous)| {
-                let problem = if is_ambiguous { "could be more than one move" } else { "is not a legal move" };
-                format!("{} {text} {problem}", move_number(&position))
+        for written in pasted.moves {
+            if let Some(number) = written.number.map(i64::from) {
+                let counted = i64::from(position.fullmoves().get());
+                let due = counted + *shift.get_or_insert(number - counted);
+                if number != due {
+                    return Err(misnumbered(written.text, number, due, moves.is_empty()));
+                }
+            }
+            let legal = read_move(&position, written.token).map_err(|reason| {
+                let is_promotion = written.text.ends_with(['1', '8']) && written.text.starts_with(char::is_lowercase);
+                let problem = match reason {
+                    SkipReason::AmbiguousMove if is_promotion => {
+                        "could be more than one move: name the piece, as in e8=Q"
+                    }
+                    SkipReason::AmbiguousMove => "could be more than one move",
+                    // It was read as a promotion to a knight.
+                    _ if written.text.ends_with('N') => "is not a legal move: if the N marks a novelty, remove it",
+                    _ => "is not a legal move",
+                };
+                format!("{} {} {problem}", move_number(&position), written.text)
             })?;
             position.play_unchecked(legal);
             moves.push(legal);
         }
         Ok(Self { start, moves })
+    }
+
+    /// A FEN, or else the start, and UCI moves with commas between them.
+    pub fn from_uci(fen: Option<&str>, uci: &str) -> Result<Self, String> {
+        let start = fen.filter(|fen| !fen.is_empty()).map_or(Ok(Chess::new()), |fen| parse_fen(fen, Rights::Lax))?;
+        let (mut position, mut moves) = (start.clone(), Vec::new());
+        for text in uci.split([',', ' ']).filter(|text| !text.is_empty()) {
+            let legal = text.parse::<UciMove>().ok().and_then(|uci| uci.to_move(&position).ok());
+            let legal = legal.ok_or_else(|| format!("{} {text} is not a legal move", move_number(&position)))?;
+            position.play_unchecked(legal);
+            moves.push(legal);
+        }
+        Ok(Self { start, moves })
+    }
+
+    /// Every position, from the start to the last.
+    pub fn positions(&self) -> Vec<Chess> {
+        let (mut position, mut positions) = (self.start.clone(), vec![self.start.clone()]);
+        for &played in &self.moves {
+            position.play_unchecked(played);
+            positions.push(position.clone());
+        }
+        positions
     }
 
     /// The position after the moves.
@@ -83,6 +110,24 @@ impl Line {
     }
 }
 
+fn misnumbered(played: &str, number: i64, due: i64, is_first: bool) -> String {
+    match number {
+        _ if is_first => format!("the moves start at move {number}: give them from move 1, or after a FEN"),
+        1 => pgn::SEVERAL_GAMES.to_owned(),
+        _ => format!("{number}. {played} stands where move {due} is due: a move is missing, or a number is wrong"),
+    }
+}
+
+/// Without a label such as `FEN:`, and without quotes around it all.
+fn unwrapped(text: &str) -> &str {
+    const QUOTES: [char; 5] = ['"', '\'', '`', '‘', '’'];
+    let labelled =
+        text.split_once([':', '=', ' ']).filter(|(label, _)| ["FEN", "EPD", "PGN"].contains(&&*label.to_uppercase()));
+    let bare = labelled.map_or(text, |(_, rest)| rest.trim_start_matches([':', '=', ' '])).trim();
+    let bare = if bare.starts_with(QUOTES) && bare.ends_with(QUOTES) { bare.trim_matches(QUOTES).trim() } else { bare };
+    if bare.is_empty() { text } else { bare }
+}
+
 fn move_number(position: &Chess) -> String {
     format!("{}{}", position.fullmoves(), position.turn().fold_wb(".", "..."))
 }
@@ -92,15 +137,24 @@ pub fn fen_of(position: &Chess) -> String {
     Fen::from_position(position, EnPassantMode::PseudoLegal).to_string()
 }
 
-fn parse_fen(text: &str) -> Result<Chess, String> {
-    match split_fen(text)? {
+/// What becomes of castling rights that only Chess960 allows. Those that no rules allow are always dropped.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Rights {
+    /// They are an error.
+    Checked,
+    /// They are dropped too.
+    Lax,
+}
+
+fn parse_fen(text: &str, rights: Rights) -> Result<Chess, String> {
+    match split_fen(text, rights)? {
         (position, "") => Ok(position),
         (_, rest) => Err(format!("{rest:?} is not part of a FEN")),
     }
 }
 
 /// The position at the head of a text, and what follows it unless that is EPD operations.
-fn split_fen(text: &str) -> Result<(Chess, &str), String> {
+fn split_fen(text: &str, rights: Rights) -> Result<(Chess, &str), String> {
     // Lichess's addresses have underscores for spaces.
     let is_gap = |c: char| c.is_whitespace() || c == '_';
     let text = text.trim();
@@ -124,11 +178,13 @@ fn split_fen(text: &str) -> Result<(Chess, &str), String> {
     if fields.len() < 3 {
         return Err(format!("{fen:?}: a FEN also needs the side to move and the castling rights, as in \"w KQkq\""));
     }
-    let position = setup
-        .into_position(CastlingMode::Standard)
-        .or_else(PositionError::ignore_invalid_ep_square)
-        .or_else(PositionError::ignore_invalid_castling_rights)
-        .map_err(|error| format!("{fen:?}: {error}"))?;
+    let under = |rules| setup.clone().into_position::<Chess>(rules).or_else(PositionError::ignore_invalid_ep_square);
+    let position = under(CastlingMode::Standard);
+    if rights == Rights::Checked && position.is_err() && under(CastlingMode::Chess960).is_ok() {
+        return Err(format!("{fen:?} has the castling rights of Chess960, and only standard chess can be shown"));
+    }
+    let position =
+        position.or_else(PositionError::ignore_invalid_castling_rights).map_err(|error| format!("{fen:?}: {error}"))?;
     Ok((position, if is_operations(rest) { "" } else { rest }))
 }
 
@@ -182,15 +238,32 @@ mod tests {
             "1. e4! {x} (1. d4) *",
             "position startpos moves e2e4",
             "[Site \"a/b/c/d\"]\n1. e4",
+            "[White “Doe, Jane”]\n[Result “*”]\n\n1. e4",
+            "My game, round 3\n\n1. e4",
+            "Against 1. d4 I lost\n1. e4",
+            "https://example.org/a/b\n1. e4",
+            "https://lichess.org/analysis/pgn/e4#1",
+            "http://127.0.0.1:8064/#/explore?moves=e2e4,c7c5&ply=1",
         ];
         let mut texts: Vec<String> = fen_tails.map(|tail| format!("{AFTER_E4}{tail}")).to_vec();
         texts.extend(others.map(str::to_owned));
         texts.extend([AFTER_E4.replace(' ', "_"), format!("[FEN \"{AFTER_E4} - 0 1\"]")]);
+        for (before, after) in [("\"", "\""), ("FEN: ", ""), ("fen:“", "”"), ("`", "`"), ("FEN = '", "'")] {
+            texts.push(format!("{before}{AFTER_E4} - 0 1{after}"));
+        }
+        for (page, gap) in [
+            ("lichess.org/analysis/", "_"),
+            ("lichess.org/analysis/standard/", "%20"),
+            ("chess.com/analysis?fen=", "+"),
+        ] {
+            texts.push(format!("https://{page}{}?color=black", AFTER_E4.replace(' ', gap)));
+        }
         for text in texts {
             // From the Polyglot format's own examples.
             assert_eq!(key(&text), Ok(0x823c_9b50_fd11_4196), "{text}");
         }
-        for tail in [" c5", " - c5", " e3 0 1 1... c5", " - 0 1 moves c7c5", " - 0 1 c5 ; a comment"] {
+        for tail in [" c5", " - c5", " e3 0 1 1... c5", " - 0 1 moves c7c5", " - 0 1 c5 ; a comment", " - 0 1 9... c5"]
+        {
             assert_eq!(key(&format!("{AFTER_E4}{tail}")), key("e4 c5"), "{tail}");
         }
     }
@@ -209,7 +282,25 @@ mod tests {
             ("Nf3 a6 d4 a5 Nd2", "3. Nd2 could be more than one move"),
             ("e4 hello", "hello"),
             ("e4 e5 1-0 Nf3", "follows the end"),
-            ("[White \"a\"]\n1. e4 *\n\n[White \"b\"]\n1. d4 *", "follows the end"),
+            ("1. e4 e5 2. Nf3 Nc6\n\n1. d4 d5 2. c4", "more than one game"),
+            ("[White \"a\"]\n1. e4 e5 1. d4", "more than one game"),
+            ("1. e4 e5 3. Bb5 a6", "3. Bb5 stands where move 2 is due"),
+            ("15. Nf3 Nc6 16. e4", "start at move 15"),
+            ("1. e4 e5\n\n2. Nf9", "Nf9"),
+            ("1. e4 e5; 2. Nf3 Nc6", "hides"),
+            ("Game: e4 e5\nNf3 Nc6", "Game:"),
+            ("[Variant \"Atomic\"]\n\n1. e4", "Atomic"),
+            ("[Variant “Atomic”]\n\n1. e4", "Atomic"),
+            ("nrkbbqrn/pppppppp/8/8/8/8/PPPPPPPP/NRKBBQRN w KQkq - 0 1", "Chess960"),
+            ("https://lichess.org/analysis/atomic/8/8/8/4k3/8/8/4P3/4K3_w_-_-", "atomic"),
+            ("https://lichess.org/q7ZvsdUF", "copy its PGN"),
+            ("12345", "no move"),
+            ("???", "no move"),
+            ("FEN:", "not a move"),
+            ("1. e4 e5 2. Nf3 [2.f4 exf4] Nc6", "round brackets"),
+            ("1.e4 e5 2.Nf3 Nc6 3.Bb5N", "novelty"),
+            ("1. e4 {best by test e5", "never closed"),
+            ("[White \"a\"]\n1. e4 *\n\n[White \"b\"]\n1. d4 *", "more than one game"),
             ("rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR", "side to move"),
             ("rnbqkbnr/pppppppp/8/8/8/PPPPPPPP/RNBQKBNR w KQkq -", "not a FEN"),
             ("8/8/8/8/8/8/8/K7 w - -", "king"),

@@ -12,6 +12,7 @@ mod lanes;
 #[cfg(target_arch = "x86_64")]
 mod lanes_x86;
 mod line;
+mod link;
 mod piece;
 mod ply;
 mod retrace;
@@ -24,6 +25,7 @@ pub use game::Game;
 pub use game::{Chunk, Origin};
 pub use keys::{Keys, key_of};
 pub use line::{Line, fen_of};
+pub use link::is_board_link;
 pub use piece::{Fate, PieceId};
 pub use ply::MoveCode;
 pub use ply::Ply;

@@ -140,7 +140,7 @@ impl FateTables {
     }
 
     /// Whether the detail tables cover every game.
-    pub(crate) fn has_detail(&self) -> bool {
+    pub fn has_detail(&self) -> bool {
         !self.slices.is_empty() && self.slices.iter().all(|slice| slice.detail.is_some())
     }
 }

@@ -28,6 +28,21 @@ impl SliceKey {
         ["speed", "rating", "titled", "year", "month", "eco", "result"][self as usize]
     }
 
+    /// The lowest rating of the band that a rating is in.
+    pub fn band(rating: u32) -> u16 {
+        RATING_BANDS.into_iter().rfind(|&band| u32::from(band) <= rating).unwrap_or(0)
+    }
+
+    /// A label as people read it: the band `1600` is `1600-1799`.
+    pub fn readable(key: &str, label: &str) -> String {
+        let band = RATING_BANDS.iter().position(|band| key == "rating" && band.to_string() == label);
+        match band.map(|band| RATING_BANDS.get(band + 1)) {
+            Some(Some(next)) => format!("{label}-{}", next - 1),
+            Some(None) => format!("{label}+"),
+            None => label.to_owned(),
+        }
+    }
+
     /// How many bits its values take. All ones is `unknown`, which so sorts last.
     fn bits(self) -> u32 {
         [3, 4, 2, 14, 17, 9, 2][self as usize]

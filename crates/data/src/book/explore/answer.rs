@@ -11,6 +11,7 @@ use crate::{
     replay::{Line, key_of},
     scan::Slice,
     table::TableError,
+    words::grouped,
 };
 
 /// Games by their result.
@@ -171,6 +172,21 @@ impl<'a> Explorer<'a> {
         });
         let opening = Opening::agreed(&votes.collect::<Vec<_>>());
         Ok(Described { position, answer, examples, opening })
+    }
+
+    /// Why a position has no games, given [`Answer::in_book`].
+    pub fn absence(&self, in_book: bool) -> String {
+        let depth = self.book.info.max_ply.map(|plies| format!(" within {plies} plies")).unwrap_or_default();
+        match self.book.info.min_games {
+            _ if in_book => "No game of these slices reached this position.".to_owned(),
+            _ if self.has_player() => "No game of this player reached this position.".to_owned(),
+            _ if self.book.info.lower_bounds => {
+                "Not in the book. It was merged from pruned ones, so games may still have reached this position."
+                    .to_owned()
+            }
+            0 | 1 => format!("No game reached this position{depth}."),
+            games => format!("Not in the book: fewer than {} games reached this position{depth}.", grouped(games)),
+        }
     }
 
     /// The first game to reach the position with this key.

@@ -1,0 +1,124 @@
+//! One game as someone pastes it. It is read as a file is, and what a file would lose it for is put in words.
+
+use super::{
+    SkipReason, Tag, Tags, Token,
+    chars::skip_blanks,
+    lexer::{self, Item},
+    movetext::{self, Next, Stop},
+    section,
+    tags::TagSpans,
+};
+
+pub const SEVERAL_GAMES: &str = "there is more than one game here: give one at a time";
+
+pub struct Pasted<'a> {
+    /// The value of its `FEN` tag.
+    pub fen: Option<String>,
+    pub moves: Vec<Written<'a>>,
+}
+
+/// A move of the mainline.
+pub struct Written<'a> {
+    pub token: Token,
+    pub text: &'a str,
+    /// The move number in front of it.
+    pub number: Option<u32>,
+}
+
+/// Fails unless the text is one game of standard chess with a move or a `FEN` tag.
+pub fn pasted(text: &str) -> Result<Pasted<'_>, String> {
+    let (bytes, first) = (text.as_bytes(), after_title(text.as_bytes()));
+    let has_tags = first < bytes.len() && section::opens_section(bytes, first);
+    let mut spans = TagSpans::default();
+    let start = if has_tags { section::read(bytes, first, &mut spans).end } else { first };
+    let tags = Tags { text: bytes, start: first, spans: &spans };
+    if tags.objection() == Some(SkipReason::Variant) {
+        let variant = tags.known(Tag::Variant).unwrap_or_default();
+        return Err(format!("this is a game of {variant:?}, and only standard chess can be shown"));
+    }
+
+    let read = movetext::read(bytes, start, has_tags, &mut Vec::new());
+    if let Some((reason, at)) = read.problem {
+        return Err(explain(text, reason, at));
+    }
+    match movetext::next_game(bytes, read.end, true) {
+        Next::Stray(at) => return Err(format!("{:?} follows the end of the game: give one at a time", word(text, at))),
+        Next::Tags(_) | Next::Moves(_) => return Err(SEVERAL_GAMES.to_owned()),
+        Next::Nothing | Next::InComment(_) => {}
+    }
+
+    let (mut moves, mut number, mut depth) = (Vec::new(), None, 0_usize);
+    for (item, at, end) in lexer::items(bytes, start).take_while(|&(_, at, _)| at < read.end) {
+        match item {
+            Item::Open => depth += 1,
+            Item::Close => depth = depth.saturating_sub(1),
+            _ if depth > 0 => {}
+            Item::Number => number = leading_number(&bytes[at..end]).or(number),
+            Item::Move(token) => {
+                moves.push(Written { token, text: text.get(at..end).unwrap_or_default(), number: number.take() });
+            }
+            Item::LineComment if starts_numbered_move(&bytes[..end], at + 1) => {
+                return Err("a ; hides the rest of its line, and there are moves after one: remove it".to_owned());
+            }
+            _ => {}
+        }
+    }
+    // A file would take a last paragraph such as `2. Nf9` for a heading.
+    if read.stop == Stop::Neighbour && number.is_some() {
+        return Err(explain(text, SkipReason::BadSyntax, read.end));
+    }
+    let fen = tags.known(Tag::Fen).map(String::from);
+    if fen.is_none() && moves.is_empty() {
+        return Err("there is no move and no FEN in this text".to_owned());
+    }
+    Ok(Pasted { fen, moves })
+}
+
+/// Where the tags begin, or else the first line that starts with a move. What may be moves is not taken for a title.
+fn after_title(text: &[u8]) -> usize {
+    let mut has_passed_a_move = false;
+    for (item, at, _) in lexer::items(text, 0) {
+        let starts_moves = match item {
+            Item::Section => return at,
+            Item::Number => starts_numbered_move(text, at),
+            Item::Move(_) => !std::mem::replace(&mut has_passed_a_move, true),
+            _ => false,
+        };
+        if starts_moves && lexer::starts_line(text, at) {
+            return at;
+        }
+    }
+    skip_blanks(text, 0)
+}
+
+fn starts_numbered_move(text: &[u8], at: usize) -> bool {
+    let mut items = lexer::items(text, at).map(|(item, ..)| item);
+    items.next() == Some(Item::Number) && matches!(items.find(|item| *item != Item::Number), Some(Item::Move(_)))
+}
+
+/// None for dots alone.
+fn leading_number(word: &[u8]) -> Option<u32> {
+    let digits = word.iter().take_while(|byte| byte.is_ascii_digit()).map(|digit| u32::from(digit - b'0'));
+    digits.reduce(|number, digit| number.saturating_mul(10).saturating_add(digit))
+}
+
+fn word(text: &str, at: usize) -> String {
+    text.get(at..).and_then(|rest| rest.split_whitespace().next()).unwrap_or_default().chars().take(40).collect()
+}
+
+fn explain(text: &str, reason: SkipReason, at: usize) -> String {
+    let word = word(text, at);
+    let is_novelty = word.strip_suffix('N').is_some_and(|rest| Token::parse(rest.as_bytes()).is_some());
+    match (reason, word.chars().next(), is_novelty) {
+        (SkipReason::TooLong, ..) => "this game is too long".to_owned(),
+        (SkipReason::NullMove, ..) => format!("{word:?} is a null move, which no game can have"),
+        (_, Some('{'), _) => format!("the comment that starts {word:?} is never closed: add a }}"),
+        (_, Some('('), _) => format!("the variation that starts {word:?} is never closed: add a )"),
+        (_, Some('['), _) => {
+            format!("{word:?} starts no tag: put a variation in round brackets, and a comment in {{ }}")
+        }
+        (_, Some(closer @ (')' | '}' | ']')), _) => format!("there is a {closer} that closes nothing: remove it"),
+        (.., true) => format!("{word:?} is not a move: if the N marks a novelty, remove it"),
+        _ => format!("{word:?} is not a move"),
+    }
+}
