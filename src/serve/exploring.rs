@@ -14,7 +14,7 @@ use shakmaty::{Chess, Position, Role, Square, san::SanPlus};
 
 use super::{Answer, Body, Params, Shared, refusal::Refusal, slices::Chosen, steps, tables::NamedBook};
 use crate::{
-    book::explore::{Described, Explorer},
+    book::explore::{Described, Explorer, Opening},
     draw::{self, MapView, Metric, Recipe, Subject, role_name},
     replay::{Line, PieceId, Tracker, fen_of},
     scan::SliceKey,
@@ -66,7 +66,7 @@ pub(super) async fn explore(State(server): Shared, params: Params<BTreeMap<Strin
         "ply": line.moves.len(),
         "legal": steps::legal(&line.end()),
         "pieces": identities(&line),
-        "opening": books.first().map(|book| &book["opening"]),
+        "opening": Opening::of(&line),
         "chosen": chosen.labels,
         "ignored": chosen.ignored,
         "book": books.first(),
@@ -76,7 +76,7 @@ pub(super) async fn explore(State(server): Shared, params: Params<BTreeMap<Strin
 
 fn book_view(NamedBook { name, book }: &NamedBook, line: &Line, chosen: &Chosen) -> Result<Value, Refusal> {
     let explorer = chosen.explorer(book);
-    let Described { position, answer, examples, opening } = explorer.describe(line)?;
+    let Described { position, answer, examples, .. } = explorer.describe(line)?;
     let mut moves = Vec::new();
     for (next, example) in answer.moves.iter().zip(examples) {
         let example =
@@ -98,7 +98,7 @@ fn book_view(NamedBook { name, book }: &NamedBook, line: &Line, chosen: &Chosen)
         "left_by": if is_absent { departure(&explorer, line)? } else { None },
         "unsliced": chosen.unsliced(&book.run().by),
         "is_cut_short": book.info.max_ply.is_some(),
-        "opening": opening, "moves": moves,
+        "moves": moves,
     }))
 }
 

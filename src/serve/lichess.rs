@@ -143,7 +143,7 @@ pub(super) async fn explore(
         moves: moves.collect(),
         top_games: top_games.into_iter().map(|(played, game)| game_row(played, game)).collect(),
         recent_games: [],
-        opening: opening.map(|it| OpeningRow { eco: it.eco.unwrap_or_default(), name: it.name.unwrap_or_default() }),
+        opening: opening.map(|it| OpeningRow { eco: it.eco.to_owned(), name: it.name.to_owned() }),
         history: wants_history.then(|| history(book, &explorer, &position)).transpose()?,
     }))
 }

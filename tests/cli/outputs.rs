@@ -52,7 +52,9 @@ fn no_format_passes_control_characters_on() {
         let formats = if command.starts_with("games") { ["pgn", "jsonl", "csv"] } else { ["table", "json", "csv"] };
         for format in formats {
             let text = dir.ok(&command.split(' ').chain(["--format", format]).collect::<Vec<_>>());
-            assert!(text.contains("Bo") && !text.contains(|c: char| c.is_control() && c != '\n'), "{text:?}");
+            let names_a_player = (command, format) != ("top", "table");
+            assert_eq!(text.contains("Bo"), names_a_player, "{text:?}");
+            assert!(!text.contains(|c: char| c.is_control() && c != '\n'), "{text:?}");
         }
     }
     dir.ok(&["games", "games.pgn", "-o", "games.arrow"]);

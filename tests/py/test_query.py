@@ -181,16 +181,20 @@ def test_where_games_left_the_book(run, shared, folder, expected):
         assert row["games"] == total(expected[key_of(board)][1])
 
 
-@pytest.mark.parametrize(
-    "line, name",
-    [
-        ("startpos", None),
-        ("e4", None),
-        ("e4 c5", "Sicilian Defense"),
-        ("e4 e6", "French Defense"),
-        ("e4 c6", "Caro-Kann Defense"),
-    ],
-)
-def test_opening_names_go_no_further_than_the_position(run, folder, line, name):
-    (answer,) = json_lines(run("query", line, "--from", folder, "--format", "json"))
-    assert (answer["opening"] or {}).get("name") == name
+def test_every_listed_opening_gets_its_name(run, shared, tmp_path):
+    run("book", shared / "games/masters.pgn.zst", "--first", "2000", "--out", tmp_path)
+    listed = {}
+    for path in sorted((shared / "reference/openings").glob("*.tsv")):
+        for row in csv.DictReader(path.read_text().splitlines(), delimiter="\t"):
+            board = chess.pgn.read_game(io.StringIO(row["pgn"])).end().board()
+            listed[board.epd()] = (board, row["pgn"], {"eco": row["eco"], "name": row["name"]})
+    assert len(listed) == 3807
+    questions = []
+    for board, moves, name in listed.values():
+        questions += [(moves, name), (board.fen(), name), (board.fen(en_passant="fen"), name)]
+        for move in list(board.legal_moves)[:1]:
+            board.push(move)
+            questions.append((f"{moves} {move}", listed[board.epd()][2] if board.epd() in listed else name))
+    lines = "\n".join(question for question, _ in questions)
+    answers = json_lines(run("query", "-", "--from", tmp_path, "--format", "json", stdin=lines))
+    assert [answer["opening"] for answer in answers] == [name for _, name in questions]

@@ -10,7 +10,7 @@ use super::{
     paint::{Paint, width_of},
 };
 use crate::{
-    book::explore::Explorer,
+    book::explore::{Explorer, Opening},
     cli::term,
     draw::{count_of, grouped, shortened},
     input::Input,
@@ -103,7 +103,7 @@ impl Follower<'_> {
             fen: fen_of(&position),
             games: answer.total.games(),
             most_played: answer.moves.first().map(|next| san(next.played)),
-            opening: self.explorer.describe(&line)?.opening.map(|opening| opening.title()),
+            opening: Opening::of(&line).map(|opening| opening.title()),
         })
     }
 

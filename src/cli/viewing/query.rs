@@ -71,7 +71,7 @@ pub(in crate::cli) struct Args {
     /// The position with this key
     #[arg(long, value_name = "HEX", conflicts_with = "words", value_parser = parse_key)]
     key: Option<u64>,
-    /// Look up example games and opening names for JSON or CSV from standard input too, which is slower
+    /// Look up example games for JSON or CSV from standard input too, which is slower
     #[arg(long)]
     examples: bool,
     #[command(flatten)]
@@ -251,7 +251,12 @@ impl Printer<'_> {
             self.explorer.describe(line)?
         } else {
             let position = line.end();
-            Described { answer: self.explorer.answer(&position)?, position, examples: Vec::new(), opening: None }
+            Described {
+                answer: self.explorer.answer(&position)?,
+                position,
+                examples: Vec::new(),
+                opening: Opening::of(line),
+            }
         };
         let position = described.position.clone();
         self.print_report(&Report::new(described), Some((line, &position)), is_first, out)
@@ -287,7 +292,7 @@ impl Printer<'_> {
         let (paint, games) = (self.paint, report.total.games());
         let mut lines = shown.map(|(_, position)| board(position, paint)).unwrap_or_default();
         lines.extend(shown.map(|_| String::new()));
-        lines.extend(report.opening.iter().map(|opening| paint.bold(&term::plain(&opening.title()))));
+        lines.extend(report.opening.iter().map(|opening| paint.bold(&opening.title())));
         lines.extend(shown.filter(|(line, _)| !line.moves.is_empty()).map(|(line, _)| line.movetext()));
         let name = match &report.fen {
             Some(fen) => format!("{fen}  (key {})", report.key),

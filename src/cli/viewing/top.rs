@@ -73,7 +73,7 @@ impl Args {
                 fen: line.map(|line| fen_of(&line.end())),
                 line: line.map(|line| line.movetext()),
                 results: frequent.results,
-                opening: line.map(|line| explorer.describe(line)).transpose()?.and_then(|described| described.opening),
+                opening: line.and_then(Opening::of),
                 example: explorer.example_at(frequent.key)?.map(pointer),
             });
         }
@@ -101,7 +101,7 @@ fn table(rows: &[Row], out: &mut impl Write) -> io::Result<()> {
             (Some(line), Some(fen)) => (line.to_owned(), fen.clone()),
             _ => (format!("key {}, by no line of the book", row.key), row.example.iter().map(paint::game).collect()),
         };
-        first.extend(row.opening.iter().map(|opening| format!("  {}", paint.bold(&term::plain(&opening.title())))));
+        first.extend(row.opening.iter().map(|opening| format!("  {}", paint.bold(&opening.title()))));
         cells.push(vec![(place + 1).to_string(), grouped(row.results.games()), bar, shares, first]);
         cells.push([vec![String::new(); 4], vec![paint.dim(&second)]].concat());
     }
@@ -112,9 +112,8 @@ fn csv(rows: &[Row]) -> anyhow::Result<Vec<u8>> {
     let mut table = csv::Writer::from_writer(Vec::new());
     table.write_record(["key", "fen", "line", "white", "draws", "black", "eco", "opening", "example"])?;
     for Row { key, fen, line, results, opening, example } in rows {
-        let text = |text: Option<&String>| text.map(|text| csv_text(text)).unwrap_or_default();
-        let [eco, name] = opening.as_ref().map_or([None; 2], |it| [it.eco.as_ref(), it.name.as_ref()]).map(text);
-        let example = text(example.as_ref().map(|game| &game.label));
+        let (eco, name) = opening.map_or(("", ""), |opening| (opening.eco, opening.name));
+        let example = example.as_ref().map(|game| csv_text(&game.label)).unwrap_or_default();
         let Results { white, draws, black } = results;
         table.serialize((key, fen, line, white, draws, black, eco, name, example))?;
     }

@@ -10,7 +10,7 @@ use super::{
 use crate::{
     book::{
         Book,
-        explore::{Explorer, Results},
+        explore::{Explorer, Opening, Results},
     },
     draw::{count_of, grouped, source, svg::Escaped},
     fates::Sheet,
@@ -69,7 +69,7 @@ fn top_lines(book: &Book) -> Result<String, TableError> {
     let plies = book.info.max_ply.map_or(LINE_PLIES, |plies| LINE_PLIES.min(plies as usize));
     for frequent in explorer.top(LINES_SHOWN, Some(plies))? {
         let Some(line) = frequent.line else { continue };
-        let name = explorer.describe(&line)?.opening.map(|opening| opening.title()).unwrap_or_default();
+        let name = Opening::of(&line).map(|opening| opening.title()).unwrap_or_default();
         let line = format!(r#"<div class="moves">{} <small>{}</small></div>"#, line.movetext(), Escaped(&name));
         rows.push(vec![line, grouped(frequent.results.games()), result_bar(frequent.results)]);
     }

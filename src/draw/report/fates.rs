@@ -134,7 +134,10 @@ fn add_slices(page: &mut Page, tables: &FateTables, column: usize, key: &str, ra
 fn slice_table(slices: &[SliceTables], key: &str, ranking: &[Survival]) -> String {
     // Soft hyphens let the longest speeds wrap.
     let breakable = |name: String| {
-        name.replace("ultra", "ultra\u{ad}").replace("class", "clas\u{ad}s").replace("corresp", "corre\u{ad}sp").replace("spon", "spon\u{ad}")
+        name.replace("ultra", "ultra\u{ad}")
+            .replace("class", "clas\u{ad}s")
+            .replace("corresp", "corre\u{ad}sp")
+            .replace("spon", "spon\u{ad}")
     };
     let names = slices.iter().map(|slice| breakable(SliceKey::readable(key, &slice.labels[0])));
     let headings: Vec<String> = names.map(|name| format!(">{name}")).collect();

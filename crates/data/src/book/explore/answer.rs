@@ -3,9 +3,9 @@
 use std::{cmp::Reverse, ops};
 
 use serde::Serialize;
-use shakmaty::{Chess, Move, Position, Role, uci::UciMove};
+use shakmaty::{Chess, Move, Role, uci::UciMove};
 
-use super::{Opening, opening::Vote};
+use super::Opening;
 use crate::{
     book::{Book, ExampleGame, Order, Player, Reached, Row, Tally},
     replay::{Line, key_of},
@@ -147,31 +147,10 @@ impl<'a> Explorer<'a> {
     }
 
     pub fn describe(&self, line: &Line) -> Result<Described, TableError> {
-        let mut positions = vec![line.start.clone()];
-        for &played in &line.moves {
-            let mut next = positions[positions.len() - 1].clone();
-            next.play_unchecked(played);
-            positions.push(next);
-        }
-        let mut latest_first = positions.into_iter().rev().map(|position| self.describe_alone(position));
-        let mut described = latest_first.next().expect("a line has a start")?;
-        while described.opening.is_none()
-            && let Some(earlier) = latest_first.next()
-        {
-            described.opening = earlier?.opening;
-        }
-        Ok(described)
-    }
-
-    fn describe_alone(&self, position: Chess) -> Result<Described, TableError> {
+        let position = line.end();
         let answer = self.answer(&position)?;
-        let examples: Vec<_> = answer.moves.iter().map(|next| self.example(next.example)).collect::<Result<_, _>>()?;
-        let votes = answer.moves.iter().zip(&examples).filter_map(|(next, game)| {
-            let [eco, name] = [&game.as_ref()?.eco, &game.as_ref()?.opening].map(|tag| tag.as_deref().unwrap_or(""));
-            Some(Vote { eco, name, games: next.results.games() })
-        });
-        let opening = Opening::agreed(&votes.collect::<Vec<_>>());
-        Ok(Described { position, answer, examples, opening })
+        let examples = answer.moves.iter().map(|next| self.example(next.example)).collect::<Result<_, _>>()?;
+        Ok(Described { position, answer, examples, opening: Opening::of(line) })
     }
 
     /// Why a position has no games, given [`Answer::in_book`].

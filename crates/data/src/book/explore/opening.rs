@@ -1,75 +1,62 @@
-//! Names a position by the `ECO` and `Opening` tags of its example games.
-//!
-//! Those tags name where a game went, which may be far beyond the position. So a position gets only as much of a name
-//! as the examples of its moves agree on.
+//! The names of openings, by position. They are those of lichess-org/chess-openings (CC0).
+
+use std::sync::LazyLock;
 
 use serde::Serialize;
+use shakmaty::{Chess, EnPassantMode, Position, zobrist::Zobrist64};
 
-/// The share of a position's games whose examples must agree.
-const AGREEMENT: f64 = 0.85;
+use crate::replay::Line;
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+/// Sorted by key. `scripts/make_openings.py` makes the file.
+static NAMES: LazyLock<Vec<(u64, Opening)>> = LazyLock::new(|| {
+    let row = |line: &'static str| {
+        let (key, rest) = line.split_once('\t')?;
+        let (eco, name) = rest.split_once('\t')?;
+        Some((u64::from_str_radix(key, 16).ok()?, Opening { eco, name }))
+    };
+    let lines = include_str!("../../../assets/openings.tsv").lines();
+    lines.map(|line| row(line).expect("the built-in table is well formed")).collect()
+});
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct Opening {
-    pub eco: Option<String>,
-    pub name: Option<String>,
-}
-
-/// The tags of one example, and the number of games that it stands for.
-pub(super) struct Vote<'a> {
-    pub eco: &'a str,
-    pub name: &'a str,
-    pub games: u64,
+    pub eco: &'static str,
+    pub name: &'static str,
 }
 
 impl Opening {
-    pub(super) fn agreed(votes: &[Vote]) -> Option<Self> {
-        let opening = Self { eco: agreed(votes, |vote| vote.eco), name: agreed(votes, |vote| vote.name) };
-        (opening.eco.is_some() || opening.name.is_some()).then_some(opening)
+    /// The name of this very position, by whatever moves it came about.
+    pub fn at(position: &Chess) -> Option<Self> {
+        // Unlike a book's key, this one is the same whether or not a FEN shows a pinned en passant capture.
+        let key = position.zobrist_hash::<Zobrist64>(EnPassantMode::Legal).0;
+        NAMES.binary_search_by_key(&key, |&(key, _)| key).ok().map(|index| NAMES[index].1)
+    }
+
+    /// The name of the last position of a line that has one.
+    pub fn of(line: &Line) -> Option<Self> {
+        line.positions().iter().rev().find_map(Self::at)
     }
 
     /// `B20 Sicilian Defense`.
     pub fn title(&self) -> String {
-        [self.eco.as_deref(), self.name.as_deref()].into_iter().flatten().collect::<Vec<_>>().join(" ")
+        format!("{} {}", self.eco, self.name)
     }
-}
-
-/// Where a name such as `Sicilian Defense: Najdorf Variation, English Attack` can be cut.
-fn is_cut(rest: &str) -> bool {
-    rest.is_empty() || rest.starts_with([':', ',']) || rest.starts_with(" #")
-}
-
-fn agreed<'a>(votes: &[Vote<'a>], tag: impl Fn(&Vote<'a>) -> &'a str) -> Option<String> {
-    let cast = || votes.iter().map(|vote| (tag(vote), vote.games)).filter(|(text, _)| !matches!(*text, "" | "?"));
-    let (favourite, _) = cast().max_by_key(|&(_, games)| games)?;
-    let all: u64 = cast().map(|(_, games)| games).sum();
-    let ends = favourite.char_indices().map(|(at, _)| at).chain([favourite.len()]).rev();
-    let shared = ends.filter(|&end| end > 0 && is_cut(&favourite[end..])).map(|end| &favourite[..end]).find(|prefix| {
-        let backers = cast().filter(|(text, _)| text.strip_prefix(prefix).is_some_and(is_cut));
-        let (count, games) = backers.fold((0, 0), |(count, sum), (_, games)| (count + 1, sum + games));
-        // One example, however many games it stands for, cannot show where they part.
-        (count > 1 || votes.len() == 1) && games as f64 >= AGREEMENT * all as f64
-    });
-    shared.map(str::to_owned)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn title(votes: &[(&str, &str, u64)]) -> Option<String> {
-        let votes: Vec<_> = votes.iter().map(|&(eco, name, games)| Vote { eco, name, games }).collect();
-        Opening::agreed(&votes).map(|opening| opening.title())
+    fn title(text: &str) -> Option<String> {
+        Opening::of(&Line::parse(text).unwrap()).map(|opening| opening.title())
     }
 
     #[test]
-    fn a_position_gets_the_part_of_the_name_that_its_moves_share() {
-        let najdorf = ("B90", "Sicilian Defense: Najdorf Variation, English Attack", 90);
-        assert_eq!(title(&[najdorf, ("B21", "Sicilian Defense #2", 5)]).unwrap(), "Sicilian Defense");
-        assert_eq!(
-            title(&[najdorf, ("B90", "Sicilian Defense: Najdorf Variation", 9), ("A00", "Amar Opening", 1)]).unwrap(),
-            "B90 Sicilian Defense: Najdorf Variation"
-        );
-        assert_eq!(title(&[najdorf, najdorf, ("C00", "French Defense", 60)]), None);
-        assert_eq!(title(&[("?", "King's Gambit", 1), ("?", "King's Gambit Accepted", 1)]), None);
+    fn a_name_holds_under_transposition_and_until_the_next() {
+        assert!(NAMES.is_sorted_by(|a, b| a.0 < b.0));
+        assert_eq!(title("startpos"), None);
+        assert_eq!(title("e4 c5").unwrap(), "B20 Sicilian Defense");
+        assert_eq!(title("e4 c5 Ba6 bxa6 Qh5"), title("e4 c5"));
+        assert_eq!(title("c4 e6 Nc3 Bb4 d4 Nf6").unwrap(), "E20 Nimzo-Indian Defense");
     }
 }
