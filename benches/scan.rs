@@ -176,6 +176,10 @@ fn measure(archive: &Path, options: &Options, scratch: &Path) -> Result<()> {
             1.0,
         );
     }
+    for kernel in Kernel::available().iter().skip(1).rev() {
+        let kernel_flag = format!("--kernel={kernel}");
+        add(&format!("book, {kernel}"), &[CHESSLAND, "book", &plain, "--threads=1", &kernel_flag], 1, 1.0);
+    }
     add("fates --detail", &[CHESSLAND, "fates", &plain, "--threads=1", "--detail"], 1, 1.0);
     add("zstd library, decoding alone", &[&this, "decode", &zst], 1, 1.0);
     if let Some(zstd) = find("zstd") {
