@@ -138,3 +138,38 @@ fn models_of_format_1_play() {
         assert!(ran.stdout.contains("bestmove ") && ran.stderr.contains(file), "{player}: {}", ran.stderr);
     }
 }
+
+#[test]
+fn books_of_format_2_answer_and_grow() {
+    let dir = with_six_games();
+    unpack(&dir, "format-2/clocks.pgn", "clocks.pgn");
+    dir.write("more.pgn", "1. d4 d5 2. c4 1-0\n");
+    for (name, flag) in [("kept", "--keep-games"), ("appendable", "--appendable")] {
+        unpack(&dir, &format!("format-2/{name}"), name);
+        let book = ["book", "six.pgn", "clocks.pgn", "--by=speed", flag];
+        dir.ok(&book);
+        let query =
+            |from: &str, args: &[&str]| dir.ok(&[&["query", "e4", "--speed=blitz", "--from", from], args].concat());
+        assert!(query(name, &[]).contains("3 games reached") && query(name, &[]) == query("out", &[]));
+        if name == "kept" {
+            for args in [&["--games", "--format=pgn"][..], &["--player=cy"]] {
+                assert_eq!(query(name, args), query("out", args));
+            }
+            assert!(query(name, &["--games", "--format=pgn"]).contains("[%eval #2] [%clk 0:02:58.5]"));
+            ["spectrum", "depth"].iter().for_each(|table| assert_copy_agrees(&dir, &format!("kept/{table}")));
+        }
+        dir.ok(&[&book[..], &["more.pgn"]].concat());
+        dir.ok(&["book", "--append", "more.pgn", "--out", name]);
+        assert_same(&tables(&dir, name), &tables(&dir, "out"), name);
+    }
+}
+
+#[test]
+fn a_book_checkpoint_of_format_2_resumes() {
+    let dir = with_six_games();
+    unpack(&dir, "format-2/book-checkpoint", "out/.chessland-book-checkpoint");
+    assert!(dir.fails(&["book", "six.pgn", "--resume"], 1).contains("--by speed"));
+    dir.ok(&["book", "six.pgn", "--by=speed", "--resume"]);
+    dir.ok(&["book", "six.pgn", "--by=speed", "--out=whole"]);
+    assert_same(&tables(&dir, "out"), &tables(&dir, "whole"), "resumed");
+}

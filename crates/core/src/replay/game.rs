@@ -105,7 +105,10 @@ impl<'a> Game<'a> {
     #[inline]
     pub fn keys(&self) -> impl Iterator<Item = u64> + use<'a> {
         let mut keys = Keys::start();
-        std::iter::once(keys.current()).chain(self.plies().iter().map(move |&ply| keys.play(ply)))
+        std::iter::once(keys.current()).chain(self.plies().iter().map(
+            #[inline(always)]
+            move |&ply| keys.play(ply),
+        ))
     }
 
     /// The `%eval` comment after each ply.

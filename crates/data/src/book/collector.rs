@@ -91,7 +91,12 @@ impl<'a, 's> BookCollector<'a, 's> {
         }
         for (game, outcome) in games {
             self.keys.clear();
-            self.keys.extend(game.keys().take(plies.saturating_add(1)));
+            // Stopping early makes each key cost more.
+            if game.ply_count() <= plies {
+                self.keys.extend(game.keys());
+            } else {
+                self.keys.extend(game.keys().take(plies + 1));
+            }
             self.recorder.add(*outcome, &self.keys, game.plies().iter().map(|ply| ply.code()), shared.spill)?;
         }
         Ok(())

@@ -16,7 +16,7 @@ use super::{
     counting::Visit,
     examples::{Entry, ExampleWriter},
     format::{self, BOOK, EXAMPLES, INDEX, KEPT, RowColumns},
-    store::{IndexedWriter, Piece},
+    store::{IndexedWriter, Packing, Piece},
 };
 use crate::{
     scan::{InOrder, Slicer},
@@ -146,7 +146,7 @@ impl BookWriter {
                 }
                 (Batch::Visits(..), None) => unreachable!("only a book that keeps its games lists visits"),
             };
-            file.hand_in(number, Piece::new(batch.map_err(arrow_io)?)?, IndexedWriter::add)?;
+            file.hand_in(number, Piece::new(batch.map_err(arrow_io)?, Packing::Compressed)?, IndexedWriter::add)?;
         }
         Ok(())
     }

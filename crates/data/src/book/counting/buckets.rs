@@ -74,7 +74,7 @@ impl Arena {
         blocks.iter().enumerate().map(move |(index, &start)| {
             // Blocks lie apart, so the processor cannot see the next one coming.
             if let Some(&ahead) = blocks.get(index + 1) {
-                (0..self.block.min(64))
+                (0..self.block.min(128))
                     .step_by(3)
                     .for_each(|step| prefetch(memory.as_ptr().wrapping_add(ahead + step)));
             }

@@ -1,6 +1,6 @@
 //! Counts one bucket: finds the positions that repeat, adds up their rows, and sorts them.
 
-use std::{collections::BTreeMap, io, path::PathBuf};
+use std::{collections::BTreeMap, hint::select_unpredictable, io, path::PathBuf};
 
 use super::{
     Visit,
@@ -10,7 +10,6 @@ use super::{
 };
 use crate::{
     book::{BookOptions, Row, Tally},
-    cpu::prefetch,
     replay::MoveCode,
     scan::Slice,
 };
@@ -71,6 +70,9 @@ struct Tables {
     sums: Vec<Sum>,
     /// Each record that came while its row was still too small to keep, as its row above its ply.
     doubtful: Vec<(u32, u16)>,
+    /// How much of those two is in use. They keep their lengths from one bucket to the next.
+    sum_count: usize,
+    doubt_count: usize,
     bins: Vec<u32>,
     order: Vec<(u64, u32, u32)>,
     rows: Vec<Row>,
@@ -164,10 +166,9 @@ impl<'a> Counter<'a> {
         }
 
         slots.clear();
-        slots.resize(size / 4, 0);
-        sums.clear();
-        sums.push(Sum::default());
-        doubtful.clear();
+        slots.resize(size / 2, 0);
+        sums.resize(sums.len().max(1), Sum::default());
+        let (mut rows, mut doubts) = (1, 0);
         repeated.resize(buffer.len(), bytemuck::Zeroable::zeroed());
         let (left_book, min_games) = (&mut self.left_book[..=DEEP], self.min_games);
         bucket.read(buffer, |block| {
@@ -179,44 +180,23 @@ impl<'a> Counter<'a> {
                 count += usize::from(!is_alone);
             }
             self.few[1] += (block.len() - count) as u64;
-            while 2 * sums.len() + count >= slots.len() {
-                grow(slots, sums, bits);
+            sums.resize(sums.len().max(rows + count + 1), Sum::default());
+            doubtful.resize(doubtful.len().max(doubts + count + 1), (0, 0));
+            while 4 * rows + count >= slots.len() {
+                grow(slots, &sums[..rows], bits);
             }
-            for record in &repeated[..count] {
-                prefetch(&slots[slot_of(record.key, record.choice(), bits, slots.len())]);
-            }
-            for &record in &repeated[..count] {
-                let (key, choice) = (record.key, record.choice());
-                let mut slot = slot_of(key, choice, bits, slots.len());
-                let index = loop {
-                    match slots[slot] as usize {
-                        0 => {
-                            slots[slot] = sums.len() as u32;
-                            sums.push(Sum { key, choice, example: u64::MAX, ..Sum::default() });
-                            break sums.len() - 1;
-                        }
-                        index if (sums[index].key == key) & (sums[index].choice == choice) => break index,
-                        _ => slot = (slot + 1) & (slots.len() - 1),
-                    }
-                };
-                let sum = &mut sums[index];
-                if !record.is_repeat() {
-                    sum.results[record.result().min(2)] += 1;
-                    sum.rating_sum += record.rating();
-                    sum.rated += u64::from(record.rating() != 0);
-                    sum.example = sum.example.min(record.ordinal());
-                }
-                doubtful.push((index as u32, record.ply() as u16));
-                doubtful.truncate(doubtful.len() - usize::from(sum.games() >= min_games));
-            }
+            (rows, doubts) = add_records(&repeated[..count], bits, min_games, slots, (sums, rows), (doubtful, doubts));
             Ok(())
-        })
+        })?;
+        (self.tables.sum_count, self.tables.doubt_count) = (rows, doubts);
+        Ok(())
     }
 
     /// Keys are uniform, so a counting sort by their next bits leaves little out of order.
     #[inline(never)]
     fn sort(&mut self, bits: u32) {
-        let Tables { sums, bins, order, .. } = &mut self.tables;
+        let Tables { sums, sum_count, bins, order, .. } = &mut self.tables;
+        let sums = &sums[..*sum_count];
         let width = sums.len().next_power_of_two().ilog2() + 1;
         let bin = |sum: &Sum| (sum.key << bits >> (64 - width)) as usize;
         bins.clear();
@@ -250,7 +230,7 @@ impl<'a> Counter<'a> {
     /// Keeps the rows of the positions that enough games reached.
     #[inline(never)]
     fn judge(&mut self) {
-        let Tables { sums, order, doubtful, rows, .. } = &mut self.tables;
+        let Tables { sums, order, doubtful, doubt_count, rows, .. } = &mut self.tables;
         rows.clear();
         for position in order.chunk_by(|a, b| a.0 == b.0) {
             let (first, mut games) = (rows.len(), 0);
@@ -281,10 +261,48 @@ impl<'a> Counter<'a> {
                 rows[first..].sort_unstable_by_key(Row::place);
             }
         }
-        for &(index, ply) in doubtful.iter() {
+        for &(index, ply) in &doubtful[..*doubt_count] {
             self.left_book[usize::from(ply)] += u64::from(!sums[index as usize].is_kept);
         }
     }
+}
+
+/// Adds records to their rows. `sums` and `doubtful` each come with how much of them is in use, and have room for one
+/// more than the records could need. Returns how much is then in use.
+#[inline(never)]
+fn add_records(
+    records: &[Record],
+    bits: u32,
+    min_games: u64,
+    slots: &mut [u32],
+    (sums, mut rows): (&mut [Sum], usize),
+    (doubtful, mut doubts): (&mut [(u32, u16)], usize),
+) -> (usize, usize) {
+    for &record in records {
+        // Whether a row is new cannot be foreseen. So the next free one is always made ready, and taken without a branch.
+        let (key, choice) = (record.key, record.choice());
+        sums[rows] = Sum { key, choice, example: u64::MAX, ..Sum::default() };
+        let mut slot = slot_of(key, choice, bits, slots.len());
+        let index = loop {
+            let index = select_unpredictable(slots[slot] == 0, rows, slots[slot] as usize);
+            if (sums[index].key == key) & (sums[index].choice == choice) {
+                break index;
+            }
+            slot = (slot + 1) & (slots.len() - 1);
+        };
+        slots[slot] = index as u32;
+        rows += usize::from(index == rows);
+        let sum = &mut sums[index];
+        if !record.is_repeat() {
+            sum.results[record.result().min(2)] += 1;
+            sum.rating_sum += record.rating();
+            sum.rated += u64::from(record.rating() != 0);
+            sum.example = sum.example.min(record.ordinal());
+        }
+        doubtful[doubts] = (index as u32, record.ply() as u16);
+        doubts += usize::from(sum.games() < min_games);
+    }
+    (rows, doubts)
 }
 
 #[inline(always)]

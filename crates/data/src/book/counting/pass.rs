@@ -47,6 +47,13 @@ pub(in crate::book) struct Counting<'a> {
     pub left_book: Vec<u64>,
 }
 
+/// What a thread has counted of a bucket whose turn may not have come.
+#[derive(Default)]
+struct Held {
+    rows: Vec<Row>,
+    visits: Vec<Visit>,
+}
+
 /// Lets the threads write in the order of their buckets.
 struct Turn {
     /// `None` once a thread has failed.
@@ -82,12 +89,13 @@ impl Counting<'_> {
             // A killed run may have left files here.
             let _ = folder.as_ref().map(fs::remove_dir_all);
             let mut counter = Counter::new(self.options, self.slices, memory, folder);
+            let mut held = Held::default();
             while self.cancel.check().is_ok()
                 && let index = next.fetch_add(1, Relaxed)
                 && active.contains(&index)
             {
                 let bucket = Bucket { arenas: &arenas, spills: &spills, index };
-                let counted = self.count(&mut counter, bucket, memory, &turn);
+                let counted = self.count(&mut counter, bucket, &mut held, memory, &turn);
                 match counted.and_then(|goes_on| spill.remove(index).map(|()| goes_on)) {
                     Ok(true) => (self.tell)(Event::Counting(index as u64 + 1, BUCKETS as u64)),
                     Ok(false) => break,
@@ -110,14 +118,23 @@ impl Counting<'_> {
     }
 
     /// Counts and writes one bucket. Returns false if another thread has failed.
-    fn count(&self, counter: &mut Counter<'_>, bucket: Bucket<'_>, memory: u64, turn: &Turn) -> io::Result<bool> {
-        let (mut rows, mut visits) = (Vec::<Row>::new(), Vec::<Visit>::new());
+    fn count(
+        &self,
+        counter: &mut Counter<'_>,
+        bucket: Bucket<'_>,
+        held: &mut Held,
+        memory: u64,
+        turn: &Turn,
+    ) -> io::Result<bool> {
+        let Held { rows, visits } = held;
+        rows.clear();
+        visits.clear();
         counter.count(bucket, BUCKET_BITS, &mut |more_rows, more_visits| {
             rows.extend_from_slice(more_rows);
             visits.extend_from_slice(more_visits);
             if (size_of_val(&rows[..]) + size_of_val(&visits[..])) as u64 > memory / 4 {
                 if turn.wait(bucket.index) {
-                    self.writer.write(self.writer.cut(&rows, &visits)?)?;
+                    self.writer.write(self.writer.cut(rows, visits)?)?;
                 }
                 rows.clear();
                 visits.clear();
@@ -127,7 +144,7 @@ impl Counting<'_> {
         if !turn.wait(bucket.index) {
             return Ok(false);
         }
-        let batches = self.writer.cut(&rows, &visits)?;
+        let batches = self.writer.cut(rows, visits)?;
         // Compressing them needs no turn.
         turn.pass_to(Some(bucket.index + 1));
         self.writer.write(batches).map(|()| true)

@@ -139,10 +139,7 @@ impl<'a> Explorer<'a> {
             answer.total += results;
             answer.moves.extend(played.map(|played| Continuation { played, results, mean_rating, example }));
         }
-        answer.moves.sort_by_key(|next| {
-            let UciMove::Normal { from, to, promotion } = UciMove::from_standard(next.played) else { return None };
-            Some((Reverse(next.results.games()), from.coords(), to.coords(), promotion.map(Role::char)))
-        });
+        answer.moves.sort_by_key(|next| move_rank(next.played, next.results.games()));
         answer
     }
 
@@ -192,6 +189,12 @@ impl<'a> Explorer<'a> {
             .chunks()
             .try_for_each(|rows| rows?.chunk_by(|a, b| a.key == b.key).try_for_each(|rows| each(rows[0].key, rows)))
     }
+}
+
+/// Sorts moves with the most played first, and then in the order of their UCI text.
+pub(super) fn move_rank(played: Move, games: u64) -> Option<impl Ord + use<>> {
+    let UciMove::Normal { from, to, promotion } = UciMove::from_standard(played) else { return None };
+    Some((Reverse(games), from.coords(), to.coords(), promotion.map(Role::char)))
 }
 
 impl Results {

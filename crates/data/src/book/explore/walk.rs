@@ -1,16 +1,13 @@
 //! Follows the book's moves from the start, most played first. The book holds only keys, so this is how a key gets a line.
 
-use std::{
-    cmp::{Ordering, Reverse},
-    collections::BinaryHeap,
-    ops::ControlFlow,
-};
+use std::{cmp::Ordering, collections::BinaryHeap, ops::ControlFlow};
 
 use hashbrown::HashSet;
 use shakmaty::{Chess, Move, Position};
 
 use super::{
     Explorer,
+    answer::move_rank,
     outline::{Outline, Step},
 };
 use crate::{
@@ -36,7 +33,7 @@ impl Visit<'_> {
     }
 }
 
-/// A position that waits for its visit.
+/// A position that waits for its visit. The greatest goes first.
 struct Pending {
     least_played: u64,
     /// The higher, the fewer plies lead to it.
@@ -47,10 +44,8 @@ struct Pending {
 }
 
 impl Ord for Pending {
-    /// The greatest goes first. Of two equal lines to one position it is the one that was found first.
     fn cmp(&self, other: &Self) -> Ordering {
-        let rank = |it: &Self| (it.least_played, it.nearness, it.key, it.step.map(|(parent, _)| Reverse(parent)));
-        rank(self).cmp(&rank(other))
+        (self.least_played, self.nearness, self.key).cmp(&(other.least_played, other.nearness, other.key))
     }
 }
 
@@ -110,14 +105,9 @@ impl Explorer<'_> {
         let mut pending =
             BinaryHeap::from([Pending { least_played: u64::MAX, nearness: 0, key: key_of(&root), step: None }]);
         while let Some(Pending { least_played, key, step, .. }) = pending.pop() {
-            if seen.contains(&key) {
+            if !seen.insert(key) {
                 continue;
             }
-            let steps = source.find(key)?;
-            if steps.is_empty() {
-                continue;
-            }
-            seen.insert(key);
             trail.extend(step);
             let back = std::iter::successors(trail.last(), |&&(parent, _)| trail[..parent as usize].last());
             line.clear();
@@ -126,22 +116,25 @@ impl Explorer<'_> {
             let mut position = root.clone();
             line.iter().for_each(|&played| position.play_unchecked(played));
 
-            let mut games = 0;
-            for &step in steps {
-                let Ok(played) = legal_move(step, &position) else { continue };
-                games += step.games();
-                let Some(played) = played.filter(|_| line.len() < max_ply) else { continue };
-                let mut next = position.clone();
-                next.play_unchecked(played);
-                let (key, least_played) = (key_of(&next), least_played.min(step.games()));
-                if !seen.contains(&key) {
-                    let step = Some((trail.len() as u32, played));
-                    pending.push(Pending { least_played, nearness: !(line.len() as u32), key, step });
-                }
-            }
+            let steps = source.find(key)?.iter();
+            let mut moves: Vec<_> =
+                steps.filter_map(|&step| Some((legal_move(step, &position).ok()?, step.games()))).collect();
+            let games = moves.iter().map(|&(_, games)| games).sum();
             left -= usize::from(games > 0);
             if games > 0 && (visit(&Visit { key, games, moves: &line }).is_break() || left == 0) {
                 break;
+            }
+            moves.retain(|_| line.len() < max_ply);
+            moves.sort_by_key(|&(played, games)| move_rank(played?, games));
+            for (played, games) in moves {
+                let Some(played) = played else { continue };
+                let mut next = position.clone();
+                next.play_unchecked(played);
+                let key = key_of(&next);
+                if !seen.contains(&key) && !source.find(key)?.is_empty() {
+                    let (least_played, step) = (least_played.min(games), Some((trail.len() as u32, played)));
+                    pending.push(Pending { least_played, nearness: !(line.len() as u32), key, step });
+                }
             }
         }
         Ok(())

@@ -5,24 +5,35 @@
 
 use std::io;
 
-use arrow_array::{Array, RecordBatch, cast::AsArray};
+use arrow_array::{Array, RecordBatch, cast::AsArray, types::Int64Type};
 use arrow_buffer::Buffer;
 use arrow_ipc::{self as ipc, MetadataVersion, reader::FileDecoder};
 use arrow_schema::SchemaRef;
 use flatbuffers::FlatBufferBuilder;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use super::narrow;
 use crate::table::guarded;
-
-/// Higher levels take several times as long on these columns, and save little.
-const LEVEL: i32 = 1;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(in crate::book) enum Packing {
     Plain,
+    /// Repeats are removed, but no bytes are given shorter codes. For texts that is most of the gain.
+    Quick,
     /// All columns but the one at this place.
     CompressedBut(usize),
     Compressed,
+}
+
+impl Packing {
+    /// Higher levels take several times as long on these columns, and save little.
+    fn level(self) -> Option<i32> {
+        match self {
+            Self::Plain => None,
+            Self::Quick => Some(-1),
+            Self::CompressedBut(_) | Self::Compressed => Some(1),
+        }
+    }
 }
 
 pub(in crate::book) struct Block {
@@ -47,6 +58,10 @@ impl Body {
         self.nodes.push(ipc::FieldNode::new(column.len() as i64, column.null_count() as i64));
         let nulls = column.nulls().filter(|nulls| nulls.null_count() > 0);
         self.add_buffer(nulls.map_or(&[], |nulls| nulls.validity()))?;
+        let counts = column.as_primitive_opt::<Int64Type>().filter(|_| self.compressor.is_some() && self.compresses);
+        if counts.is_some_and(|counts| self.add_counts(bytemuck::cast_slice(counts.values()))) {
+            return Ok(());
+        }
         for buffer in column.to_data().buffers() {
             self.add_buffer(buffer)?;
         }
@@ -70,9 +85,26 @@ impl Body {
             }
             None => self.bytes.extend_from_slice(content),
         }
+        self.end_buffer(start);
+        Ok(())
+    }
+
+    /// Returns whether they were small enough for the quick way.
+    fn add_counts(&mut self, counts: &[u64]) -> bool {
+        let start = self.bytes.len();
+        self.bytes.extend_from_slice(&(size_of_val(counts) as i64).to_le_bytes());
+        let is_added = narrow::compress(counts, &mut self.bytes);
+        if is_added {
+            self.end_buffer(start)
+        } else {
+            self.bytes.truncate(start)
+        }
+        is_added
+    }
+
+    fn end_buffer(&mut self, start: usize) {
         self.buffers.push(ipc::Buffer::new(start as i64, (self.bytes.len() - start) as i64));
         self.bytes.resize(self.bytes.len().next_multiple_of(8), 0);
-        Ok(())
     }
 
     fn header(&self, rows: usize) -> Vec<u8> {
@@ -105,11 +137,11 @@ impl Block {
     /// The batch must have rows, and its columns must not be slices of longer ones.
     pub fn encode(batch: &RecordBatch, packing: Packing) -> io::Result<Self> {
         let mut body = Body {
-            compressor: (packing != Packing::Plain).then(|| zstd::bulk::Compressor::new(LEVEL)).transpose()?,
+            compressor: packing.level().map(zstd::bulk::Compressor::new).transpose()?,
             compresses: true,
             nodes: Vec::new(),
             buffers: Vec::new(),
-            bytes: Vec::new(),
+            bytes: Vec::with_capacity(batch.get_array_memory_size() / 2),
             scratch: Vec::new(),
         };
         for (index, column) in batch.columns().iter().enumerate() {

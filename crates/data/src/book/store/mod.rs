@@ -4,6 +4,7 @@
 //! batch, however large the file. Format 1 has plain batches. From format 2 on they are compressed `block`s.
 
 mod block;
+mod narrow;
 mod read;
 mod write;
 

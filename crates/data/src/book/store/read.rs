@@ -17,6 +17,8 @@ use crate::table::{ArrowFile, Run, TableError, checksum};
 /// Lookups keep at most this many batches decoded: half a gigabyte of a book's.
 const REMEMBERED: usize = 4096;
 
+/// A batch, and where a key's rows are in it.
+type Found = (Arc<RecordBatch>, Range<usize>);
 type Remembered = Mutex<Option<(usize, Arc<RecordBatch>)>>;
 
 pub(in crate::book) struct Indexed {
@@ -127,7 +129,7 @@ impl Indexed {
     }
 
     /// A key's rows and their batch, in a file where no key lies in two batches.
-    pub fn find(&self, key: u64) -> Result<Option<(Arc<RecordBatch>, Range<usize>)>, TableError> {
+    pub fn find(&self, key: u64) -> Result<Option<Found>, TableError> {
         if self.batch_count() == 0 {
             return Ok(None);
         }

@@ -30,8 +30,8 @@ pub(in crate::book) struct Piece {
 }
 
 impl Piece {
-    pub fn new(batch: RecordBatch) -> io::Result<Self> {
-        Ok(Self { block: Block::encode(&batch, Packing::Compressed)?, batch })
+    pub fn new(batch: RecordBatch, packing: Packing) -> io::Result<Self> {
+        Ok(Self { block: Block::encode(&batch, packing)?, batch })
     }
 }
 
