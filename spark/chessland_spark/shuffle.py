@@ -61,7 +61,8 @@ def shuffle(spark: SparkSession, folders: list[Path], min_games: int, partitions
         .persist(StorageLevel.DISK_ONLY)
     )
     kept = rows.where(f.col("games") >= min_games).drop("games")
-    kept.orderBy("key").write.mode("overwrite").parquet(out.as_uri())
+    # Hadoop takes a path's characters as they stand, so they must not be escaped as in a URI.
+    kept.orderBy("key").write.mode("overwrite").parquet(f"file://{out}")
     pruned = rows.where(f.col("games") < min_games).select("key", "games").distinct().groupBy("games").count()
     return {row["games"]: row["count"] for row in pruned.collect()}
 

@@ -16,6 +16,7 @@ import pytest
 
 SPARK = Path(pyspark.__file__).parent
 SUBMIT = Path(__file__).resolve().parents[2] / "spark/submit.py"
+OUT = "spärk out"
 TABLES = ["fates", "survival", "captures", "lifetimes", "occupancy", "book", "book-games", "spectrum"]
 
 
@@ -101,7 +102,7 @@ def test_spark_equals_one_machine_although_an_executor_is_killed(cluster, binary
     options = ["--by", "speed", "--detail", "--filters=--plies 2-", "--shards", "5", "--chessland", binary]
     with open(tmp_path / "log", "w") as log:
         job = subprocess.Popen(
-            [*submit, *inputs, *options, "--out", tmp_path / "spark"], env=env, stdout=log, stderr=log
+            [*submit, *inputs, *options, "--out", tmp_path / OUT], env=env, stdout=log, stderr=log
         )
     try:
         victim = wait_for(lambda: job.poll() is not None or executor_at_work(workers), "an executor at work")
@@ -113,10 +114,10 @@ def test_spark_equals_one_machine_although_an_executor_is_killed(cluster, binary
     assert "because it is EXITED" in master_log.read_text()
 
     for table in TABLES:
-        single, spark = (pyarrow.feather.read_table(tmp_path / out / f"{table}.arrow") for out in ("single", "spark"))
+        single, spark = (pyarrow.feather.read_table(tmp_path / out / f"{table}.arrow") for out in ("single", OUT))
         assert single.num_rows > 0 and single.equals(spark), table
     for summary in ("fates.json", "book.json"):
-        single, spark = (json.loads((tmp_path / out / summary).read_text()) for out in ("single", "spark"))
+        single, spark = (json.loads((tmp_path / out / summary).read_text()) for out in ("single", OUT))
         assert single | {"run": single["run"]["inputs"]} == spark | {"run": spark["run"]["inputs"]}
-    answers = [run("query", "e4", "--format", "json", "--from", tmp_path / out).stdout for out in ("single", "spark")]
+    answers = [run("query", "e4", "--format", "json", "--from", tmp_path / out).stdout for out in ("single", OUT)]
     assert answers[0] == answers[1]
