@@ -33,13 +33,14 @@ pub mod cli;
 mod draw;
 #[doc(hidden)]
 pub mod internals;
+mod questions;
 #[cfg(feature = "cli")]
 mod serve;
 
 #[doc(hidden)]
 pub use arena::bench as arena_bench;
 use chessland_core::{cpu, pgn, replay};
-use chessland_data::{book, export, fates, input, merge, packed, scan, table};
+use chessland_data::{ask, book, count, export, fates, input, merge, plies, scan, table};
 use chessland_play::{arena, engine, learn, players};
 pub use input::Input;
 pub use pgn::{Date, Eval, GameResult, SkipReason, Speed, Tags};

@@ -1,21 +1,43 @@
 //! `chessland games`
 
 use std::{
-    io::{self, BufWriter, IsTerminal, Write},
+    io::{self, IsTerminal, Write},
     path::{Path, PathBuf},
 };
 
-use super::{Misuse, output, scanning::ScanArgs, viewing};
-use crate::{
-    export::{Export, Format},
-    packed::Extras,
-    table::create_file,
+use super::{
+    Misuse, output,
+    scanning::ScanArgs,
+    term,
+    viewing::{self, paint},
 };
+use crate::{
+    export::{Export, GamesFormat, Listed},
+    scan::{GameCounts, ScanError},
+    table::{TableError, TableFormat},
+};
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Format {
+    /// A JSON object on each line
+    Jsonl,
+    Csv,
+    /// Standard PGN, mainline only; with --where, the matching ply is marked
+    Pgn,
+    /// An Arrow IPC file with -o, and a stream without
+    Arrow,
+    /// An Arrow IPC stream
+    ArrowStream,
+    Parquet,
+    /// A list for a person to read, with the matching ply
+    Table,
+}
 
 /// Export a row for each game, search for games, or pack an archive for faster scans
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   chessland games --demo --first 1
+  chessland games --demo --where \"mate and role = 'knight'\" --format table
   chessland games month.pgn.zst -o month.parquet
   chessland games month.parquet --fate 'f2 dies a7 unpromoted' --format pgn
   chessland games club.pgn --include-skipped --format csv")]
@@ -41,47 +63,82 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self) -> anyhow::Result<()> {
-        let Some(path) = self.output.as_deref().filter(|path| !output::is_stdout(path)) else {
-            let format = self
-                .format
-                .map_or(Format::Jsonl, |format| if format == Format::Arrow { Format::ArrowStream } else { format });
-            if format.container().is_some() && io::stdout().is_terminal() {
-                return Err(
-                    Misuse("Arrow and Parquet are not for a terminal: add -o FILE, or a pipe".to_owned()).into()
-                );
-            }
-            return self.export(format, io::stdout(), Path::new("stdout")).map(drop);
-        };
-        let unknown = || {
-            Misuse(format!(
-                "{}: end its name in .jsonl, .csv, .pgn, .arrow or .parquet, or give --format",
-                path.display()
-            ))
-        };
-        let format = self.format.or(Format::of(path)).ok_or_else(unknown)?;
-        output::spare(path, self.scan.files()?)?;
-        let (file, outputs) = create_file(path)?;
-        let games = self.export(format, file, path)?;
+        let path = output::file(self.output.as_deref());
+        let format = self.format(path)?;
+        if let (Some(GamesFormat::Table(format)), None) = (format, path) {
+            output::refuse_terminal(format)?;
+        }
+        let (games, is_file) = output::stream(path, self.scan.files()?, |out, name| self.export(format, out, name))?;
         // A device may well be stdout, where the counts do not belong.
-        let Some(outputs) = outputs else { return Ok(()) };
-        outputs.commit()?;
-        Ok(viewing::print_counts(&games, &mut io::stdout())?)
+        if is_file { Ok(viewing::print_counts(&games, &mut io::stdout())?) } else { Ok(()) }
     }
 
-    fn export(&self, format: Format, out: impl Write + Send, name: &Path) -> anyhow::Result<crate::scan::GameCounts> {
-        let export = Export {
-            format,
-            extras: Extras { clocks: self.clocks, evals: self.evals },
-            include_skipped: self.include_skipped,
-        };
-        // The bar would be drawn among the rows.
-        let has_bar = self.output.is_some() || !io::stdout().is_terminal();
+    /// `None` for the list.
+    fn format(&self, path: Option<&Path>) -> Result<Option<GamesFormat>, Misuse> {
+        Ok(Some(GamesFormat::Table(match (self.format, path) {
+            (Some(Format::Table), _) => return Ok(None),
+            (Some(Format::Pgn), _) => return Ok(Some(GamesFormat::Pgn)),
+            (Some(Format::Jsonl), _) | (None, None) => TableFormat::Jsonl,
+            (Some(Format::Csv), _) => TableFormat::Csv,
+            (Some(Format::Arrow), Some(_)) => TableFormat::Arrow,
+            (Some(Format::Arrow | Format::ArrowStream), _) => TableFormat::ArrowStream,
+            (Some(Format::Parquet), _) => TableFormat::Parquet,
+            (None, Some(path)) => {
+                let unknown = || output::unknown_format(path, ".jsonl, .csv, .pgn, .arrow or .parquet");
+                return GamesFormat::of(path).map(Some).ok_or_else(unknown);
+            }
+        })))
+    }
+
+    fn export(
+        &self,
+        format: Option<GamesFormat>,
+        mut out: Box<dyn Write + Send>,
+        name: &Path,
+    ) -> anyhow::Result<GameCounts> {
+        let export = Export::default().clocks(self.clocks).evals(self.evals).include_skipped(self.include_skipped);
         let ((), summary) = self.scan.watch(|scan, meter| {
-            if !has_bar {
+            // The bar would be drawn among the rows.
+            if self.output.is_none() && io::stdout().is_terminal() {
                 meter.hide();
             }
-            Ok(((), export.run(scan, BufWriter::new(out), name)?))
+            let Some(format) = format else {
+                let failed = |error: io::Error| ScanError::from(TableError::io(name)(error));
+                let mut print =
+                    |cells: [String; 6]| writeln!(out, "{}", line(cells)).and_then(|()| out.flush()).map_err(failed);
+                print(["White", "Black", "Result", "Date", "Match", "Game"].map(String::from))?;
+                return Ok(((), export.list(scan, &mut |game| print(cells(game)))?));
+            };
+            Ok(((), export.write_as(scan, format, out, name)?))
         })?;
         Ok(summary.games)
     }
+}
+
+fn cells(game: Listed) -> [String; 6] {
+    let player = |name: &str, elo: Option<u16>| {
+        let name = crate::draw::shortened(&term::plain(if name.is_empty() { "?" } else { name }), 20);
+        elo.map_or(name.clone(), |elo| format!("{name} ({elo})"))
+    };
+    let ply = game.matched.as_ref().map(|(ply, _)| *ply);
+    [
+        player(&game.white, game.white_elo),
+        player(&game.black, game.black_elo),
+        game.result.to_owned(),
+        game.date.unwrap_or_default(),
+        game.matched.map(|(_, written)| written).unwrap_or_default(),
+        match crate::draw::link(&game.example.label) {
+            Some(_) => paint::game_at(&game.example, ply),
+            None => {
+                term::plain(&format!("{}, at {}", crate::draw::file_name(&game.example.input), game.example.offset))
+            }
+        },
+    ]
+}
+
+/// The widths are fixed, so that each game can be printed as soon as it is found.
+fn line(cells: [String; 6]) -> String {
+    let padded =
+        |(cell, width): (String, usize)| format!("{cell}{}", " ".repeat(width.saturating_sub(paint::width_of(&cell))));
+    cells.into_iter().zip([27, 27, 7, 10, 14, 0]).map(padded).collect::<Vec<_>>().join("  ")
 }

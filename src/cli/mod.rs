@@ -1,5 +1,6 @@
 //! The command line: parses, calls the library and prints. Nothing else prints.
 
+mod asking;
 mod book;
 mod fates;
 mod games;
@@ -19,7 +20,7 @@ use crate::{
     table,
 };
 
-/// Replays whole chess archives: the fate of every piece, the book of every repeated position, and a tournament of
+/// Replays whole chess archives: any question about their moves, the fate of every piece, the book of every repeated position, and a tournament of
 /// odd players.
 #[derive(Parser)]
 #[command(name = "chessland", version, max_term_width = 120)]
@@ -31,6 +32,8 @@ struct Cli {
 #[derive(Subcommand)]
 #[allow(clippy::large_enum_variant, reason = "a process has one")]
 enum Command {
+    #[command(flatten)]
+    Asking(asking::Command),
     Fates(fates::Args),
     Book(book::Args),
     Games(games::Args),
@@ -81,6 +84,7 @@ pub fn main() -> ExitCode {
 
 fn run(command: Command) -> anyhow::Result<()> {
     match command {
+        Command::Asking(command) => command.run(),
         Command::Fates(args) => args.run(),
         Command::Book(args) => args.run(),
         Command::Merge(args) => args.run(),

@@ -11,6 +11,7 @@ use super::{Misuse, term};
 use crate::{
     cpu::Kernel,
     input::{self, Input, Shard},
+    pgn::Starts,
     scan::{Collector, Filter, Progress, Resume, Scan, ScanError, Summary},
 };
 
@@ -95,6 +96,13 @@ struct FilterArgs {
     /// PIECE [dies|survives] [SQUARE] [promoted|unpromoted], as in 'f2 dies a7 unpromoted'
     #[arg(long)]
     fate: Vec<String>,
+    /// An SQL condition on a ply, as in "mate and role = 'knight'": a game must have such a ply, and `count` and `plies`
+    /// take only those. `chessland count --help` lists the columns
+    #[arg(long = "where", value_name = "EXPR", allow_hyphen_values = true)]
+    conditions: Vec<String>,
+    /// The starts that count: standard, chess960, or all, which has set-up positions too [default: standard]
+    #[arg(long, value_name = "STARTS")]
+    starts: Option<String>,
     /// A share of the games, chosen by --seed: 0.01 or 1%
     #[arg(long, value_name = "SHARE")]
     sample: Option<String>,
@@ -124,6 +132,7 @@ impl FilterArgs {
             ("sample", &self.sample),
             ("seed", &seed),
             ("first", &self.first),
+            ("starts", &self.starts),
         ];
         let repeated =
             [("player", &self.player), ("tag", &self.tag), ("position", &self.position), ("fate", &self.fate)];
@@ -135,7 +144,11 @@ impl FilterArgs {
             .chain(repeated.map(|(flag, values)| (flag, values.as_slice())));
         let valued = valued.flat_map(|(flag, values)| values.iter().map(move |value| (flag, value.as_str())));
         let switched = switches.into_iter().filter(|(_, on)| *on).map(|(flag, _)| (flag, ""));
-        valued.chain(switched).try_fold(Filter::default(), |filter, (flag, value)| filter.with(flag, value))
+        let conditions = self.conditions.iter().map(|condition| ("where", condition.as_str()));
+        valued
+            .chain(switched)
+            .chain(conditions)
+            .try_fold(Filter::default(), |filter, (flag, value)| filter.with(flag, value))
     }
 }
 
@@ -152,13 +165,17 @@ impl ScanArgs {
         Ok(scan)
     }
 
+    /// Takes out `--where`, for a command that asks it of each ply and not of each game.
+    pub(super) fn take_conditions(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.filters.conditions)
+    }
+
     /// The files that will be read.
     pub(super) fn files(&self) -> anyhow::Result<Vec<PathBuf>> {
         Ok(input::list(&self.scan()?.inputs)?.iter().filter_map(|item| item.path().map(PathBuf::from)).collect())
     }
 
     /// `--seed`, for a command that has more to seed than the sample.
-    #[cfg(feature = "train")]
     pub(super) fn seed(&self) -> u64 {
         self.filters.seed.unwrap_or(0)
     }
@@ -166,7 +183,13 @@ impl ScanArgs {
     /// Runs a collector with a progress bar, and prints the scan's warnings.
     pub(super) fn collect<C: Collector>(&self, new: impl FnMut() -> C) -> anyhow::Result<(C, Summary)> {
         if self.shard.is_some() {
-            return Err(Misuse("--shard is for `fates`, `book` and `games`, whose parts add up".to_owned()).into());
+            return Err(Misuse(
+                "--shard is for `fates`, `book`, `games`, `count` and `plies`, whose parts add up".to_owned(),
+            )
+            .into());
+        }
+        if self.scan()?.filter.starts != Starts::Standard {
+            return Err(Misuse("this command takes only games from the standard start".to_owned()).into());
         }
         self.watch(|scan, _| scan.run(new))
     }

@@ -1,5 +1,6 @@
 //! Pictures of the tables: heatmaps, the tournament's matrix, and the report.
 
+mod answer;
 mod boards;
 mod color;
 mod heatmap;
@@ -11,6 +12,7 @@ mod report;
 mod subject;
 mod svg;
 
+pub(crate) use answer::{chart, check_drawable};
 pub(crate) use boards::heatmap_picture;
 use chessland_data::words;
 pub(crate) use color::{Rgb, Scale};

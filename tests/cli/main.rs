@@ -4,6 +4,7 @@
 mod common;
 
 mod archives;
+mod asking;
 mod book;
 mod dialects;
 mod downloads;
@@ -18,4 +19,5 @@ mod playing;
 mod releases;
 mod resume;
 mod shards;
+mod starts;
 mod viewing;

@@ -6,13 +6,19 @@ pub mod words;
 
 pub mod input;
 
+pub mod needs;
+
 pub mod packed;
+
+pub mod ask;
 
 pub mod scan;
 
 pub mod book;
+pub mod count;
 pub mod export;
 pub mod fates;
+pub mod plies;
 
 pub mod merge;
 

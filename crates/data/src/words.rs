@@ -13,7 +13,11 @@ pub fn grouped(number: u64) -> String {
 
 /// `1 game`, `1,244 games`.
 pub fn count_of(number: u64, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
+    match (number, noun) {
+        (1, _) => format!("1 {noun}"),
+        (_, "ply") => format!("{} plies", grouped(number)),
+        _ => format!("{} {noun}s", grouped(number)),
+    }
 }
 
 /// A share as `71.5%`. One that is not zero never reads as zero.
@@ -76,4 +80,22 @@ pub fn between(lower: Option<&str>, higher: Option<&str>) -> String {
         (None, Some(higher)) => format!("below {higher}"),
         (None, None) => String::new(),
     }
+}
+
+/// An example game's label with a ply. A link to Lichess opens there.
+pub fn at_ply(label: &str, ply: usize) -> String {
+    let opens_there = link(label).is_some_and(|link| link.starts_with("https://lichess.org/") && !link.contains('#'));
+    if opens_there { format!("{label}#{ply}") } else { format!("{label} (ply {ply})") }
+}
+
+/// A measured number with about four digits: `1,523`, `12.35`, `0.0412`.
+pub fn figure(number: f64) -> String {
+    let size = number.abs();
+    if (1000.0..1e15).contains(&size) {
+        return format!("{}{}", if number < 0.0 { "-" } else { "" }, grouped(size.round() as u64));
+    } else if size != 0.0 && !(1e-4..1e15).contains(&size) {
+        return format!("{number:.2e}");
+    }
+    let places = if size < 0.1 { 4 } else { (3 - size.log10().floor().max(0.0) as i32) as usize };
+    format!("{number:.places$}")
 }

@@ -101,3 +101,8 @@ pub(in crate::cli) fn game(example: &Example) -> String {
         }
     })
 }
+
+/// A game at a ply: by a link that opens there if its site can, or else by its players and date.
+pub(in crate::cli) fn game_at(example: &Example, ply: Option<usize>) -> String {
+    term::plain(&ply.map_or(example.label.clone(), |ply| chessland_data::words::at_ply(&example.label, ply)))
+}

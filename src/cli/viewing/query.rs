@@ -157,7 +157,7 @@ impl Args {
             }
             [first, ..] if names_a_file(first) => return departures::run(&explorer, &self.words, format),
             words => {
-                let line = Line::parse(&words.join(" ")).map_err(Misuse)?;
+                let line = Line::parse_any(&words.join(" ")).map_err(Misuse)?;
                 Printer { with_examples: true, ..printer }.print(&line, true, &mut out)?;
             }
         }
@@ -170,7 +170,9 @@ impl Args {
         }
         let (key, line) = match self.key {
             Some(key) => (key, explorer.book.line_to(key)?),
-            None => Line::parse(&self.words.join(" ")).map(|line| (key_of(&line.end()), Some(line))).map_err(Misuse)?,
+            None => {
+                Line::parse_any(&self.words.join(" ")).map(|line| (key_of(&line.end()), Some(line))).map_err(Misuse)?
+            }
         };
         let games = explorer.games(key, self.sort, self.games.unwrap_or(0))?;
         if let Some(plies) = explorer.book.info.max_ply.filter(|_| !explorer.has_player()) {
@@ -189,7 +191,7 @@ impl Args {
 fn names_a_file(word: &str) -> bool {
     let looks_so =
         [".pgn", "://"].iter().any(|sign| word.to_ascii_lowercase().contains(sign)) && !word.contains(['[', '{']);
-    Line::parse(word).is_err() && !is_board_link(word) && (looks_so || Path::new(word).exists())
+    Line::parse_any(word).is_err() && !is_board_link(word) && (looks_so || Path::new(word).exists())
 }
 
 fn read_line(bytes: &[u8]) -> Result<Line, String> {
@@ -200,7 +202,7 @@ fn read_line(bytes: &[u8]) -> Result<Line, String> {
     } else if text.starts_with('[') {
         Err("this is PGN: give its file as the argument, or /dev/stdin".to_owned())
     } else {
-        Line::parse(text)
+        Line::parse_any(text)
     }
 }
 
@@ -341,7 +343,7 @@ impl Report {
     fn new(Described { position, answer, examples, opening }: Described) -> Self {
         let mut examples = examples.into_iter();
         let moves = answer.moves.iter().map(|next| MoveReport {
-            uci: UciMove::from_standard(next.played).to_string(),
+            uci: UciMove::from_move(next.played, position.castles().mode()).to_string(),
             san: Some(SanPlus::from_move(position.clone(), next.played).to_string()),
             results: next.results,
             mean_rating: next.mean_rating,

@@ -62,7 +62,7 @@ impl Listed {
             date: details.date.map(|date| date.to_string()),
             result: details.result.map(GameResult::name),
             ply,
-            uci: next.map(|&next| UciMove::from_standard(next).to_string()),
+            uci: next.map(|&next| UciMove::from_move(next, position.castles().mode()).to_string()),
             san: next.map(|&next| SanPlus::from_move(position, next).to_string()),
             link: details.link,
             input: details.input,

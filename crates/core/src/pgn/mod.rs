@@ -3,17 +3,18 @@
 //! The plain reader (`section`, `movetext`, `lexer`) defines what a text means. The tuned path (`tuned`) reads the
 //! same from a game of the usual shape, and declines any other.
 
-mod blocks;
 mod boundary;
 mod cache;
 mod chars;
 mod comments;
 mod lexer;
 mod movetext;
+mod notes;
 mod pasted;
 mod reader;
 mod section;
 mod skip;
+mod start;
 mod tags;
 mod token;
 mod tuned;
@@ -21,11 +22,12 @@ mod values;
 
 pub use boundary::{guess_start, sure_start};
 pub use chars::decode;
-pub use comments::Eval;
-pub use comments::{Notes, mainline};
+pub use comments::mainline;
+pub use notes::{Eval, Notes};
 pub(crate) use pasted::{SEVERAL_GAMES, pasted};
 pub use reader::{End, Games, RawGame, Reader, Rest};
 pub use skip::SkipReason;
+pub use start::{Start, Starts};
 pub use tags::Tags;
 pub use tags::{Span, Tag, label, write_tag};
 pub use token::Token;

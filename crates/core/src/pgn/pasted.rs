@@ -1,7 +1,7 @@
 //! One game as someone pastes it. It is read as a file is, and what a file would lose it for is put in words.
 
 use super::{
-    SkipReason, Tag, Tags, Token,
+    SkipReason, Start, Tag, Tags, Token,
     chars::skip_blanks,
     lexer::{self, Item},
     movetext::{self, Next, Stop},
@@ -25,14 +25,18 @@ pub struct Written<'a> {
     pub number: Option<u32>,
 }
 
-/// Fails unless the text is one game of standard chess with a move or a `FEN` tag.
-pub fn pasted(text: &str) -> Result<Pasted<'_>, String> {
+/// Fails unless the text is one game of standard chess, or of Chess960 if that is taken, with a move or a `FEN` tag.
+pub fn pasted(text: &str, takes_chess960: bool) -> Result<Pasted<'_>, String> {
     let (bytes, first) = (text.as_bytes(), after_title(text.as_bytes()));
     let has_tags = first < bytes.len() && section::opens_section(bytes, first);
     let mut spans = TagSpans::default();
     let start = if has_tags { section::read(bytes, first, &mut spans).end } else { first };
     let tags = Tags { text: bytes, start: first, spans: &spans };
-    if tags.objection() == Some(SkipReason::Variant) {
+    let is_variant = match Start::of(&tags) {
+        Ok(_) => !takes_chess960 && Start::unwanted(&tags) == SkipReason::Variant,
+        Err(reason) => reason == SkipReason::Variant,
+    };
+    if is_variant {
         let variant = tags.known(Tag::Variant).unwrap_or_default();
         return Err(format!("this is a game of {variant:?}, and only standard chess can be shown"));
     }

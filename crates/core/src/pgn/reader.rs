@@ -2,10 +2,13 @@
 
 use std::ops::Range;
 
+use shakmaty::Chess;
+
 use super::{
-    GameResult, MAX_GAME_BYTES, SkipReason, Tag, Tags, Token,
+    GameResult, MAX_GAME_BYTES, Notes, SkipReason, Start, Tag, Tags, Token,
     boundary::{LOOKBACK, guess_start},
     chars::{folded, is_line_end, is_unreadable, skip_blanks},
+    comments::mainline,
     movetext::{self, LINE_LOOKAHEAD, Next, Stop},
     section::{self, TAG_LOOKAHEAD},
     tags::{Span, TagSpans},
@@ -47,6 +50,7 @@ pub struct RawGame {
     pub plies: u32,
     /// By the `Result` tag, else the terminator.
     pub result: Option<GameResult>,
+    pub from: Start,
     /// Why it is skipped, and where in the text.
     pub problem: Option<(SkipReason, u32)>,
     /// The last token is `0-0`, a double forfeit if castling is impossible.
@@ -68,6 +72,11 @@ impl RawGame {
         self.first_token as usize..(self.first_token + self.plies) as usize
     }
 
+    #[inline]
+    pub fn start_position(&self, text: &[u8]) -> Chess {
+        if self.from == Start::Standard { Chess::new() } else { self.tags(text).start_position().unwrap_or_default() }
+    }
+
     /// The text of its moves, comments and terminator.
     pub fn movetext(&self) -> Span {
         Span::new(self.tags_end as usize, self.end as usize)
@@ -77,21 +86,29 @@ impl RawGame {
         self.problem = self.problem.or(Some((reason, at as u32)));
     }
 
-    /// Lets the tags have their say on the result and on whether this is standard chess.
+    /// Lets the tags have their say on the result and on where the game starts.
     #[inline]
     fn apply_tags(&mut self, text: &[u8]) {
-        let tags = self.tags(text);
-        let (result, objection) = (tags.result(), tags.objection());
-        self.result = result.or(self.result);
-        self.problem = objection.map(|reason| (reason, self.start)).or(self.problem);
+        self.result = self.tags(text).result().or(self.result);
+        self.apply_start(text);
+    }
+
+    #[inline]
+    pub fn apply_start(&mut self, text: &[u8]) {
+        match Start::of(&self.tags(text)) {
+            Ok(start) => self.from = start,
+            Err(reason) => self.problem = Some((reason, self.start)),
+        }
     }
 }
 
 /// The games of a chunk.
-#[derive(Debug, Default, PartialEq, Eq)]
+#[derive(Debug, Default, PartialEq)]
 pub struct Games {
     pub list: Vec<RawGame>,
     pub tokens: Vec<Token>,
+    /// Beside `tokens` if they were asked for, and else empty.
+    pub notes: Vec<Notes>,
     /// How many of them had their moves read by the plain reader.
     pub plain: u64,
 }
@@ -100,6 +117,7 @@ impl Games {
     pub fn clear(&mut self) {
         self.list.clear();
         self.tokens.clear();
+        self.notes.clear();
         self.plain = 0;
     }
 }
@@ -108,6 +126,7 @@ impl Games {
 pub struct Reader {
     tuned: Tuned,
     limit: usize,
+    wants_notes: bool,
 }
 
 /// What follows the text that one game is read in.
@@ -120,7 +139,12 @@ enum Edge {
 
 impl Reader {
     pub fn new(kernel: Kernel) -> Self {
-        Self { tuned: Tuned::new(kernel), limit: MAX_GAME_BYTES }
+        Self { tuned: Tuned::new(kernel), limit: MAX_GAME_BYTES, wants_notes: false }
+    }
+
+    /// Also reads each move's clock and evaluation.
+    pub fn with_notes(self, wants_notes: bool) -> Self {
+        Self { wants_notes, ..self }
     }
 
     /// With a lower limit on a game's text, so that small tests reach it.
@@ -167,6 +191,7 @@ impl Reader {
                 None => {
                     games.list.truncate(before.0);
                     games.tokens.truncate(before.1);
+                    games.notes.truncate(before.1);
                     games.plain = before.2;
                     return Rest { at, discarding: false };
                 }
@@ -282,8 +307,22 @@ impl Reader {
             game.result = result;
         }
         (game.first_token, game.plies, game.end) = (first as u32, (games.tokens.len() - first) as u32, end as u32);
+        if self.wants_notes {
+            read_notes(&text[..end], start, tuned.and(self.tuned.places()), games);
+        }
         stop
     }
+}
+
+/// Appends the notes of the movetext that starts at `start` and ends the text. `places` are its moves', if known.
+fn read_notes(text: &[u8], start: usize, places: Option<&[u32]>, games: &mut Games) {
+    if let Some(places) = places {
+        games.notes.extend(places.array_windows().map(|&[from, to]| Notes::between(&text[from as usize..to as usize])));
+        games.notes.extend(places.last().map(|&last| Notes::between(&text[last as usize..])));
+    } else {
+        games.notes.extend(mainline(&text[start..]).into_iter().map(|(_, notes)| notes));
+    }
+    games.notes.resize(games.tokens.len(), Notes::default());
 }
 
 /// Where to go on, given what was found after `at`.

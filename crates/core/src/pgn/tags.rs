@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Date, GameResult, SkipReason, Speed, chars::decode, section, values};
+use super::{Date, GameResult, Speed, chars::decode, section, values};
 
 macro_rules! known_tags {
     ($($tag:ident $name:literal)*) => {
@@ -186,6 +186,12 @@ impl<'a> Tags<'a> {
         Speed::of_time_control(self.raw(Tag::TimeControl))
     }
 
+    /// The seconds added after each move, if the time control is `base` or `base+increment`.
+    #[doc(hidden)]
+    pub fn increment(&self) -> Option<f64> {
+        values::increment(self.raw(Tag::TimeControl))
+    }
+
     /// Whether either player has a title other than LM and BOT.
     pub fn titled(&self) -> bool {
         let is_not = |title: &[u8], other: &str| !title.eq_ignore_ascii_case(other.as_bytes());
@@ -233,18 +239,6 @@ impl<'a> Tags<'a> {
     #[doc(hidden)]
     pub fn result(&self) -> Option<GameResult> {
         GameResult::parse(self.raw(Tag::Result))
-    }
-
-    /// Why the tags alone rule the game out.
-    #[inline]
-    pub(crate) fn objection(&self) -> Option<SkipReason> {
-        if !values::is_standard_variant(self.raw(Tag::Variant)) {
-            Some(SkipReason::Variant)
-        } else if !values::is_standard_start(self.raw(Tag::Fen)) {
-            Some(SkipReason::CustomStart)
-        } else {
-            None
-        }
     }
 
     /// A value as UTF-8, and empty if absent. Most are short and ASCII, which is told without a loop.

@@ -2,16 +2,13 @@
 //!
 //! Each function gives what the plain reader would, or `None` to leave the game to it.
 
-#[cfg(target_arch = "x86_64")]
-use super::blocks::x86;
 use super::{
     GameResult, MAX_PLIES, Tag, Token,
-    blocks::{Block, Portable},
     cache::{TagCache, TokenCache, UNUSUAL},
     lexer::{self, Item},
     tags::{Span, TagSpans},
 };
-use crate::cpu::{Isa, Kernel, prefetch};
+use crate::cpu::{Block, Kernel, OnBlocks, prefetch};
 
 /// The processor's own prefetching stops at each page, and a mapped file's pages are small.
 const AHEAD: usize = 2048;
@@ -22,67 +19,79 @@ pub(super) struct Tuned {
     tokens: TokenCache,
     /// Where the words of the game in hand start.
     words: Vec<u32>,
+    /// How many moves it has, if they are all its words.
+    plain_moves: Option<usize>,
 }
 
-/// Defines a method that calls a function generic over [`Block`] with the kernel's own.
-macro_rules! dispatch {
-    ($(#[$doc:meta])* fn $name:ident($($argument:ident: $type:ty),*) -> $output:ty = $generic:ident) => {
-        $(#[$doc])*
-        #[inline]
-        pub fn $name(&mut self, $($argument: $type),*) -> $output {
-            #[cfg(target_arch = "x86_64")]
-            crate::cpu::compiled_for!(Avx2, unsafe fn avx2(tuned: &mut Tuned, $($argument: $type),*) -> $output {
-                unsafe { tuned.$generic::<x86::Avx2>($($argument),*) }
-            });
-            #[cfg(target_arch = "x86_64")]
-            crate::cpu::compiled_for!(Avx512, unsafe fn avx512(tuned: &mut Tuned, $($argument: $type),*) -> $output {
-                unsafe { tuned.$generic::<x86::Avx512<false>>($($argument),*) }
-            });
-            #[cfg(target_arch = "x86_64")]
-            crate::cpu::compiled_for!(Avx512Vbmi2, unsafe fn vbmi2(tuned: &mut Tuned, $($argument: $type),*) -> $output {
-                unsafe { tuned.$generic::<x86::Avx512<true>>($($argument),*) }
-            });
-            // SAFETY: a `Kernel` exists only for instructions that this CPU has.
-            unsafe {
-                match self.kernel.isa() {
-                    Isa::Plain => None,
-                    Isa::Portable => self.$generic::<Portable>($($argument),*),
-                    #[cfg(target_arch = "x86_64")]
-                    Isa::Avx2 => avx2(self, $($argument),*),
-                    #[cfg(target_arch = "x86_64")]
-                    Isa::Avx512 => avx512(self, $($argument),*),
-                    #[cfg(target_arch = "x86_64")]
-                    Isa::Avx512Vbmi2 => vbmi2(self, $($argument),*),
-                }
-            }
-        }
-    };
+struct ReadTags<'a> {
+    tuned: &'a mut Tuned,
+    text: &'a [u8],
+    start: usize,
+    spans: &'a mut TagSpans,
+}
+
+impl OnBlocks for ReadTags<'_> {
+    type Output = Option<usize>;
+
+    #[inline(always)]
+    fn run<B: Block>(self) -> Self::Output {
+        self.tuned.tags_with::<B>(self.text, self.start, self.spans)
+    }
+}
+
+/// A game's terminator, and where it ends.
+type Terminated = (Option<GameResult>, usize);
+
+struct ReadMoves<'a> {
+    tuned: &'a mut Tuned,
+    text: &'a [u8],
+    start: usize,
+    tokens: &'a mut Vec<Token>,
+}
+
+impl OnBlocks for ReadMoves<'_> {
+    type Output = Option<Terminated>;
+
+    #[inline(always)]
+    fn run<B: Block>(self) -> Self::Output {
+        self.tuned.moves_with::<B>(self.text, self.start, self.tokens)
+    }
 }
 
 impl Tuned {
     pub fn new(kernel: Kernel) -> Self {
-        Self { kernel, tags: TagCache::new(), tokens: TokenCache::new(), words: vec![0; MAX_PLIES + 64] }
+        Self {
+            kernel,
+            tags: TagCache::new(),
+            tokens: TokenCache::new(),
+            words: vec![0; MAX_PLIES + 64],
+            plain_moves: None,
+        }
     }
 
-    dispatch! {
-        /// Reads tags written one to a line, with no quote inside a value. Returns where they end.
-        fn tags(text: &[u8], start: usize, spans: &mut TagSpans) -> Option<usize> = tags_with
+    /// Reads tags written one to a line, with no quote inside a value. Returns where they end.
+    #[inline]
+    pub fn tags(&mut self, text: &[u8], start: usize, spans: &mut TagSpans) -> Option<usize> {
+        self.kernel.on_blocks(ReadTags { tuned: self, text, start, spans })?
     }
 
-    dispatch! {
-        /// Appends the mainline of moves that end in a standard terminator. Returns that and where it ends.
-        fn moves(text: &[u8], start: usize, tokens: &mut Vec<Token>) -> Option<(Option<GameResult>, usize)> = moves_with
+    /// Appends the mainline of moves that end in a standard terminator.
+    #[inline]
+    pub fn moves(&mut self, text: &[u8], start: usize, tokens: &mut Vec<Token>) -> Option<Terminated> {
+        self.kernel.on_blocks(ReadMoves { tuned: self, text, start, tokens })?
     }
 
-    /// # Safety
-    /// As for [`Block::load`].
+    /// Where each move that [`moves`](Self::moves) last found starts, if only comments and numbers lie between them.
+    pub fn places(&self) -> Option<&[u32]> {
+        self.plain_moves.map(|count| &self.words[..count])
+    }
+
     #[inline(always)]
-    unsafe fn tags_with<B: Block>(&mut self, text: &[u8], mut at: usize, spans: &mut TagSpans) -> Option<usize> {
+    fn tags_with<B: Block>(&mut self, text: &[u8], mut at: usize, spans: &mut TagSpans) -> Option<usize> {
         loop {
             let line: &[u8; 128] = text.get(at..)?.first_chunk()?;
             let (head, tail) = (line.first_chunk()?, line.last_chunk()?);
-            // SAFETY: the caller vouches for the instructions.
-            let block = unsafe { B::load(head) };
+            let block = B::load(head);
             prefetch(head.as_ptr().wrapping_add(AHEAD));
             let quotes = block.equals(b'"');
             let breaks = block.between(b'\n', b'\r');
@@ -90,8 +99,7 @@ impl Tuned {
             let (close, end) = if breaks != 0 {
                 ((quotes & quotes.wrapping_sub(1)).trailing_zeros() as usize, breaks.trailing_zeros() as usize)
             } else {
-                // SAFETY: as above.
-                let block = unsafe { B::load(tail) };
+                let block = B::load(tail);
                 let quotes = u128::from(quotes & quotes.wrapping_sub(1)) | u128::from(block.equals(b'"')) << 64;
                 (quotes.trailing_zeros() as usize, 64 + block.between(b'\n', b'\r').trailing_zeros() as usize)
             };
@@ -121,17 +129,9 @@ impl Tuned {
         }
     }
 
-    /// # Safety
-    /// As for [`Block::load`].
     #[inline(always)]
-    unsafe fn moves_with<B: Block>(
-        &mut self,
-        text: &[u8],
-        start: usize,
-        tokens: &mut Vec<Token>,
-    ) -> Option<(Option<GameResult>, usize)> {
-        // SAFETY: the caller vouches for the instructions.
-        let (mut count, stop) = unsafe { self.find_words::<B>(text, start) }?;
+    fn moves_with<B: Block>(&mut self, text: &[u8], start: usize, tokens: &mut Vec<Token>) -> Option<Terminated> {
+        let (mut count, stop) = self.find_words::<B>(text, start)?;
         let movetext = text[start..stop].trim_ascii_end();
         let (result, length) = match movetext {
             [.., 0..=b' ', b'1', b'-', b'0'] => (Some(GameResult::WhiteWins), 3),
@@ -157,6 +157,7 @@ impl Tuned {
             };
             least = least.min(token.0);
         }
+        self.plain_moves = (least > UNUSUAL.0).then_some(count);
         if least <= UNUSUAL.0 {
             let plies = keep_moves(text, words, end - length, &mut tokens[first..])?;
             tokens.truncate(first + plies);
@@ -166,11 +167,8 @@ impl Tuned {
 
     /// Notes where each word outside comments starts, leaving out move numbers, up to the next `[`. Returns how many
     /// there are, and where the search stopped.
-    ///
-    /// # Safety
-    /// As for [`Block::load`].
     #[inline(always)]
-    unsafe fn find_words<B: Block>(&mut self, text: &[u8], start: usize) -> Option<(usize, usize)> {
+    fn find_words<B: Block>(&mut self, text: &[u8], start: usize) -> Option<(usize, usize)> {
         let (mut count, mut at) = (0, start);
         // What one block tells the next: all ones within a comment; whether only blanks and a number came last; whether
         // a blank or a dot did.
@@ -185,8 +183,7 @@ impl Tuned {
                     &padded
                 }
             };
-            // SAFETY: the caller vouches for the instructions.
-            let block = unsafe { B::load(bytes) };
+            let block = B::load(bytes);
             prefetch(bytes.as_ptr().wrapping_add(AHEAD));
             let (opens, closes) = (block.equals(b'{'), block.equals(b'}'));
             let inside = if opens | closes == 0 { in_comment } else { block.prefix_xor(opens | closes) ^ in_comment };

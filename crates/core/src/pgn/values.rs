@@ -88,9 +88,6 @@ impl Speed {
         if value == "-" {
             return Some(Self::Correspondence);
         }
-        let seconds = |text: &str| -> Option<f64> {
-            text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.').then(|| text.parse().ok())?
-        };
         let period = match value.split_once('/') {
             Some((moves, rest)) => seconds(moves).and(rest.split(':').next())?,
             None => value,
@@ -101,6 +98,16 @@ impl Speed {
         };
         Some(Self::ALL[[30.0, 180.0, 480.0, 1500.0, 21600.0].iter().filter(|&&limit| total >= limit).count()])
     }
+}
+
+fn seconds(text: &str) -> Option<f64> {
+    text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.').then(|| text.parse().ok())?
+}
+
+pub(super) fn increment(time_control: &[u8]) -> Option<f64> {
+    let text = str::from_utf8(time_control.trim_ascii()).ok()?;
+    let (base, increment) = text.split_once('+').unwrap_or((text, "0"));
+    seconds(base).and(seconds(increment))
 }
 
 /// A date whose later parts may be unknown.
@@ -211,19 +218,6 @@ pub fn eco(value: &[u8]) -> Option<u16> {
     let [letter, tens @ b'0'..=b'9', units @ b'0'..=b'9', ..] = *value.trim_ascii() else { return None };
     let volume = letter.to_ascii_uppercase().checked_sub(b'A').filter(|&volume| volume < 5)?;
     Some(u16::from(volume) * 100 + u16::from(tens - b'0') * 10 + u16::from(units - b'0'))
-}
-
-#[inline]
-pub(super) fn is_standard_variant(value: &[u8]) -> bool {
-    let names = ["", "standard", "chess", "normal", "from position"];
-    value.is_empty() || names.iter().any(|name| value.trim_ascii().eq_ignore_ascii_case(name.as_bytes()))
-}
-
-#[inline]
-pub(super) fn is_standard_start(fen: &[u8]) -> bool {
-    let start = ["rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR", "w", "KQkq"].map(str::as_bytes);
-    fen.trim_ascii().is_empty()
-        || fen.split(u8::is_ascii_whitespace).filter(|field| !field.is_empty()).take(3).eq(start)
 }
 
 #[cfg(test)]

@@ -3,14 +3,13 @@
 use shakmaty::{Bitboard, Board, ByColor, ByRole, CastlingMode, Chess, Color, FromSetup, Position, Setup};
 
 use super::{
-    Fate, PieceId, Ply, careful,
+    Fate, PieceId, Ply, Tracker, careful,
     kernel::{self, Finals, Row},
-    lanes::MAX_LANES,
     rows,
 };
 use crate::{
-    cpu::Kernel,
-    pgn::{GameResult, Games, RawGame, SkipReason},
+    cpu::{Kernel, MAX_LANES},
+    pgn::{GameResult, Games, RawGame, SkipReason, Start},
 };
 
 /// How much of a replay is kept.
@@ -40,11 +39,13 @@ pub struct Ending {
     pub checkmate: bool,
     /// How many plies are legal.
     pub plies: u32,
+    /// The first ply that a filter matched, from 1, or 0.
+    pub matched: u32,
 }
 
 impl Ending {
     pub fn unplayed(status: Status) -> Self {
-        Self { fates: [Fate(0); 32], status, result: None, checkmate: false, plies: 0 }
+        Self { fates: [Fate(0); 32], status, result: None, checkmate: false, plies: 0, matched: 0 }
     }
 
     #[inline]
@@ -54,8 +55,8 @@ impl Ending {
 
     /// A checkmate on the board outranks the written result, and the loser's king dies where it stands.
     #[inline]
-    fn settle(&mut self, written: Option<GameResult>) {
-        self.result = if self.checkmate { Some(GameResult::won_by(last_mover(self.plies))) } else { written };
+    fn settle(&mut self, written: Option<GameResult>, last_mover: Color) {
+        self.result = if self.checkmate { Some(GameResult::won_by(last_mover)) } else { written };
         for (side, lost) in [(Color::White, GameResult::BlackWins), (Color::Black, GameResult::WhiteWins)] {
             self.fates[PieceId::king(side).index()].0 |= u8::from(self.result == Some(lost)) * Fate::DIED;
         }
@@ -102,22 +103,25 @@ impl Replayer {
     }
 
     /// Replays every game whose ending, so far unplayed, has the status [`Status::Ok`].
-    pub fn replay(&mut self, batch: &mut Batch) {
+    pub fn replay(&mut self, text: &[u8], batch: &mut Batch) {
         if self.depth >= Depth::Plies {
             // Whatever an earlier chunk left is overwritten before it is read.
             batch.plies.resize(batch.games.tokens.len(), Ply(0));
         }
         let mut order = std::mem::take(&mut self.order);
         order.clear();
-        let games = batch.games.list.iter().zip(&batch.endings).enumerate();
-        order.extend(
-            games
-                .filter(|(_, (_, ending))| ending.status == Status::Ok)
-                .map(|(index, (game, _))| u64::from(game.plies) << 32 | index as u64),
-        );
+        for index in 0..batch.endings.len() {
+            let game = &batch.games.list[index];
+            match (batch.endings[index].status, game.from) {
+                (Status::Ok, Start::Standard) => order.push(u64::from(game.plies) << 32 | index as u64),
+                // The lanes know only the standard start.
+                (Status::Ok, _) => self.replay_carefully(game.start_position(text), index, batch),
+                _ => {}
+            }
+        }
         order.sort_unstable();
         // The group that is not full gets the shortest games.
-        for group in order.rchunks(kernel::lane_count(self.kernel)) {
+        for group in order.rchunks(self.kernel.lane_count()) {
             self.replay_group(group, batch);
         }
         self.order = order;
@@ -144,14 +148,14 @@ impl Replayer {
             let game = &batch.games.list[index];
             let checkmate = if self.finals.unsure >> lane & 1 == 0 { self.checkmate(game, lane) } else { None };
             let Some(checkmate) = checkmate else {
-                self.replay_carefully(index, batch);
+                self.replay_carefully(Chess::new(), index, batch);
                 continue;
             };
             let [a, b, c, d] = &self.finals.fates;
             let fates = bytemuck::cast([a[lane].to_le(), b[lane].to_le(), c[lane].to_le(), d[lane].to_le()]);
             let ending = &mut batch.endings[index];
             (ending.fates, ending.plies, ending.checkmate) = (fates, game.plies, checkmate);
-            ending.settle(game.result);
+            ending.settle(game.result, last_mover(game.plies));
         }
     }
 
@@ -195,10 +199,11 @@ impl Replayer {
     }
 
     #[cold]
-    fn replay_carefully(&self, index: usize, batch: &mut Batch) {
+    fn replay_carefully(&self, start: Chess, index: usize, batch: &mut Batch) {
         batch.careful += 1;
         let (game, ending) = (&batch.games.list[index], &mut batch.endings[index]);
-        let replayed = careful::replay(&batch.games.tokens[game.tokens()], |index, ply| {
+        let tracker = Tracker::at_start(game.from, start.board());
+        let replayed = careful::replay(start, tracker, &batch.games.tokens[game.tokens()], |index, ply| {
             if self.depth >= Depth::Plies {
                 batch.plies[game.first_token as usize + index] = ply;
             }
@@ -213,6 +218,6 @@ impl Replayer {
             }
         }
         (ending.fates, ending.checkmate) = (*replayed.tracker.fates(), replayed.position.is_checkmate());
-        ending.settle(game.result);
+        ending.settle(game.result, !replayed.position.turn());
     }
 }

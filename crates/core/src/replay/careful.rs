@@ -30,7 +30,8 @@ fn fits(legal: Move, token: Token) -> bool {
                 && promotes_so
                 && origins.count() == 1
                 && token.allows(Role::King)
-                && [to, rook].contains(&token.to())
+                // In Chess960 a king may land next to where it stood, and then only taking the rook says castling.
+                && (token.to() == rook || (token.to() == to && from.distance(to) > 1))
         }
         _ => is_mover && promotes_so && token.to() == to,
     }
@@ -44,13 +45,19 @@ pub(super) struct Replayed {
     pub stop: Option<(usize, SkipReason)>,
 }
 
-/// Plays `tokens` from the start, handing each ply to `note`.
-pub(super) fn replay(tokens: &[Token], mut note: impl FnMut(usize, Ply)) -> Replayed {
-    let mut game = Replayed { position: Chess::default(), tracker: Tracker::default(), stop: None };
+/// Plays `tokens` from a position, handing each ply to `note`.
+pub(super) fn replay(
+    position: Chess,
+    tracker: Tracker,
+    tokens: &[Token],
+    mut note: impl FnMut(usize, Ply),
+) -> Replayed {
+    let mode = position.castles().mode();
+    let mut game = Replayed { position, tracker, stop: None };
     for (index, &token) in tokens.iter().enumerate() {
         match read_move(&game.position, token) {
             Ok(legal) => {
-                note(index, game.tracker.play(game.position.board(), legal));
+                note(index, game.tracker.play(game.position.board(), legal).in_mode(legal, mode));
                 game.position.play_unchecked(legal);
             }
             Err(reason) => {

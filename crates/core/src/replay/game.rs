@@ -1,9 +1,13 @@
 //! One game of a replayed chunk, as collectors see it.
 
-use super::{Batch, Ending, Fate, Keys, Ply, Status};
+use std::borrow::Cow;
+
+use shakmaty::{Chess, Position};
+
+use super::{Batch, Ending, Fate, Keys, Ply, Status, key_of};
 use crate::{
     cpu::prefetch,
-    pgn::{self, Eval, GameResult, Notes, RawGame, SkipReason, Tags},
+    pgn::{self, Eval, GameResult, Notes, RawGame, SkipReason, Start, Tags},
 };
 
 /// Where a batch's games come from.
@@ -82,7 +86,7 @@ impl<'a> Game<'a> {
         self.ending.result
     }
 
-    /// The fate of each piece, by [`PieceId::index`](super::PieceId::index).
+    /// The fate of each piece, by [`PieceId::index`](super::PieceId::index). They mean nothing after [`Start::SetUp`].
     #[inline]
     pub fn fates(&self) -> &'a [Fate; 32] {
         &self.ending.fates
@@ -101,24 +105,59 @@ impl<'a> Game<'a> {
         self.ending.plies as usize
     }
 
+    /// What kind of position it starts from. It is the standard one unless the scan asked for others.
+    #[inline]
+    pub fn start(&self) -> Start {
+        self.raw.from
+    }
+
+    /// The position that it starts from.
+    #[inline]
+    pub fn start_position(&self) -> Chess {
+        self.raw.start_position(self.origin.text)
+    }
+
+    /// The position before each ply, and then the last. They are worked out as they are asked for.
+    pub fn positions(&self) -> impl Iterator<Item = Chess> + use<'a> {
+        let mut position = self.start_position();
+        std::iter::once(position.clone()).chain(self.plies().iter().map(move |ply| {
+            position.play_unchecked(ply.to_move());
+            position.clone()
+        }))
+    }
+
     /// The Polyglot key of every position, from the start to the last.
     #[inline]
     pub fn keys(&self) -> impl Iterator<Item = u64> + use<'a> {
-        let mut keys = Keys::start();
-        std::iter::once(keys.current()).chain(self.plies().iter().map(
-            #[inline(always)]
-            move |&ply| keys.play(ply),
-        ))
+        let (first, mut keys) = self.first_key();
+        std::iter::once(first).chain(self.plies().iter().map(#[inline(always)] move |&ply| keys.play(ply)))
+    }
+
+    /// The key of its start, and what gives the later ones.
+    #[inline]
+    #[doc(hidden)]
+    pub fn first_key(&self) -> (u64, Keys) {
+        if self.start() == Start::Standard {
+            let keys = Keys::start();
+            return (keys.current(), keys);
+        }
+        let position = self.start_position();
+        (key_of(&position), Keys::at(&position))
     }
 
     /// The `%eval` comment after each ply.
     pub fn evals(&self) -> Vec<Option<Eval>> {
-        self.notes().map(|notes| notes.eval).collect()
+        self.notes().iter().map(|notes| notes.eval).collect()
     }
 
     /// The `%clk` comment after each ply, in seconds.
     pub fn clocks(&self) -> Vec<Option<f32>> {
-        self.notes().map(|notes| notes.clock).collect()
+        self.notes().iter().map(|notes| notes.clock).collect()
+    }
+
+    /// The first ply, counted from 1, at which the scan's condition held or its position was reached.
+    pub fn matched_ply(&self) -> Option<usize> {
+        (self.ending.matched > 0).then_some(self.ending.matched as usize)
     }
 
     /// The name of its input.
@@ -209,14 +248,21 @@ impl<'a> Game<'a> {
                 let (legal, moves) = (self.ply_count(), pgn::mainline(self.movetext()));
                 let written =
                     moves.get(legal).map(|(place, _)| pgn::decode(&self.movetext()[place.clone()])).unwrap_or_default();
-                format!("{}{} {written}", legal / 2 + 1, if legal % 2 == 0 { "." } else { "..." })
+                let start = self.start_position();
+                let before = 2 * (start.fullmoves().get() as usize - 1) + start.turn().fold_wb(0, 1) + legal;
+                format!("{}{} {written}", before / 2 + 1, if before % 2 == 0 { "." } else { "..." })
             }
         }
     }
 
+    /// One for each ply. They were read with the moves if the collector asked for them, and else are read now.
     #[doc(hidden)]
-    pub fn notes(&self) -> impl Iterator<Item = Notes> {
+    pub fn notes(&self) -> Cow<'a, [Notes]> {
+        let first = self.raw.first_token as usize;
+        if let Some(notes) = self.batch.games.notes.get(first..first + self.ply_count()) {
+            return notes.into();
+        }
         let notes = pgn::mainline(self.movetext()).into_iter().map(|(_, notes)| notes);
-        notes.chain(std::iter::repeat(Notes::default())).take(self.ply_count())
+        notes.chain(std::iter::repeat(Notes::default())).take(self.ply_count()).collect()
     }
 }

@@ -6,15 +6,9 @@
 
 use shakmaty::Role;
 
-#[cfg(target_arch = "x86_64")]
-use super::lanes_x86;
-use super::{
-    Fate,
-    lanes::{EACH_BYTE, Lanes, MAX_LANES},
-    ply::field,
-};
+use super::{Fate, ply::field};
 use crate::{
-    cpu::{Isa, Kernel},
+    cpu::{EACH_BYTE, Kernel, Lanes, MAX_LANES, OnLanes},
     pgn::Token,
 };
 
@@ -38,17 +32,6 @@ pub(super) struct Finals {
     pub checks: [u32; 2],
 }
 
-/// How many games a kernel replays at once.
-pub(super) fn lane_count(kernel: Kernel) -> usize {
-    match kernel.isa() {
-        Isa::Plain | Isa::Portable => u64::COUNT,
-        #[cfg(target_arch = "x86_64")]
-        Isa::Avx2 => lanes_x86::Avx2::COUNT,
-        #[cfg(target_arch = "x86_64")]
-        Isa::Avx512 | Isa::Avx512Vbmi2 => lanes_x86::Avx512::COUNT,
-    }
-}
-
 /// Replays pairs of rows, White's then Black's. With `PLIES`, each token is replaced by its ply. Without `CHECKED`, each
 /// must name its origin and be known to be legal; one that is not gives nonsense, but nothing worse.
 pub(super) fn replay<const PLIES: bool, const CHECKED: bool>(
@@ -56,29 +39,22 @@ pub(super) fn replay<const PLIES: bool, const CHECKED: bool>(
     rows: &mut [[Row; 2]],
     finals: &mut Finals,
 ) {
-    #[cfg(target_arch = "x86_64")]
-    crate::cpu::compiled_for!(
-        Avx2,
-        fn avx2<const PLIES: bool, const CHECKED: bool>(rows: &mut [[Row; 2]], finals: &mut Finals) {
-            replay_with::<lanes_x86::Avx2, PLIES, CHECKED>(rows, finals);
-        }
-    );
-    #[cfg(target_arch = "x86_64")]
-    crate::cpu::compiled_for!(
-        Avx512,
-        fn avx512<const PLIES: bool, const CHECKED: bool>(rows: &mut [[Row; 2]], finals: &mut Finals) {
-            replay_with::<lanes_x86::Avx512, PLIES, CHECKED>(rows, finals);
-        }
-    );
-    match kernel.isa() {
-        Isa::Plain => finals.unsure = u32::MAX,
-        Isa::Portable => replay_with::<u64, PLIES, CHECKED>(rows, finals),
-        // SAFETY: a `Kernel` exists only for instructions that this CPU has.
-        #[cfg(target_arch = "x86_64")]
-        Isa::Avx2 => unsafe { avx2::<PLIES, CHECKED>(rows, finals) },
-        // SAFETY: as above.
-        #[cfg(target_arch = "x86_64")]
-        Isa::Avx512 | Isa::Avx512Vbmi2 => unsafe { avx512::<PLIES, CHECKED>(rows, finals) },
+    if kernel.on_lanes(Replay::<PLIES, CHECKED> { rows, finals }).is_none() {
+        finals.unsure = u32::MAX;
+    }
+}
+
+struct Replay<'a, const PLIES: bool, const CHECKED: bool> {
+    rows: &'a mut [[Row; 2]],
+    finals: &'a mut Finals,
+}
+
+impl<const PLIES: bool, const CHECKED: bool> OnLanes for Replay<'_, PLIES, CHECKED> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<L: Lanes>(self) {
+        replay_with::<L, PLIES, CHECKED>(self.rows, self.finals);
     }
 }
 

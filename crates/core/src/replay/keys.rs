@@ -19,8 +19,6 @@ struct Tables {
     pieces: [[[u64; 64]; 8]; 2],
     /// By a set of castling rights.
     rights: [u64; 16],
-    /// The rights that go when a square is left or reached.
-    lost: [u8; 64],
     en_passant: [u64; 8],
     turn: u64,
     start: u64,
@@ -30,7 +28,6 @@ static TABLES: LazyLock<Tables> = LazyLock::new(|| {
     let mut tables = Tables {
         pieces: [[[0; 64]; 8]; 2],
         rights: [0; 16],
-        lost: [0; 64],
         en_passant: File::ALL.map(|file| Zobrist64::zobrist_for_en_passant_file(file).0),
         turn: Zobrist64::zobrist_for_white_turn().0,
         start: key_of(&Chess::default()),
@@ -40,12 +37,8 @@ static TABLES: LazyLock<Tables> = LazyLock::new(|| {
             tables.pieces[side][role as usize] =
                 Square::ALL.map(|square| Zobrist64::zobrist_for_piece(square, role.of(color)).0);
         }
-        for (wing, (castling, rook)) in
-            [(CastlingSide::KingSide, 7), (CastlingSide::QueenSide, 0)].into_iter().enumerate()
-        {
-            let right = 1 << (2 * side + wing);
-            tables.lost[56 * side + rook] |= right;
-            tables.lost[56 * side + 4] |= right;
+        for (wing, castling) in CastlingSide::ALL.into_iter().enumerate() {
+            let right: u8 = 1 << (2 * side + wing);
             for rights in (0..16).filter(|rights| rights & usize::from(right) != 0) {
                 tables.rights[rights] ^= Zobrist64::zobrist_for_castling_right(color, castling).0;
             }
@@ -60,6 +53,8 @@ pub struct Keys {
     /// All but the castling rights and en passant.
     board: u64,
     rights: u8,
+    /// The rights that go when a square is left or reached.
+    lost: [u8; 64],
     side: usize,
 }
 
@@ -67,7 +62,27 @@ impl Keys {
     #[inline]
     pub fn start() -> Self {
         let tables = &*TABLES;
-        Self { tables, board: tables.start ^ tables.rights[15], rights: 15, side: 0 }
+        let mut lost = [0; 64];
+        (lost[7], lost[0], lost[4], lost[63], lost[56], lost[60]) = (1, 2, 3, 4, 8, 12);
+        Self { tables, board: tables.start ^ tables.rights[15], rights: 15, lost, side: 0 }
+    }
+
+    /// From any position.
+    pub fn at(position: &Chess) -> Self {
+        let (tables, mut rights, mut lost) = (&*TABLES, 0, [0; 64]);
+        for (side, color) in [Color::White, Color::Black].into_iter().enumerate() {
+            for (wing, castling) in CastlingSide::ALL.into_iter().enumerate() {
+                let Some(rook) = position.castles().rook(color, castling) else { continue };
+                let right = 1 << (2 * side + wing);
+                rights |= right;
+                for square in position.board().king_of(color).into_iter().chain([rook]) {
+                    lost[square as usize] |= right;
+                }
+            }
+        }
+        let passed = position.ep_square(EnPassantMode::PseudoLegal);
+        let extras = tables.rights[usize::from(rights)] ^ passed.map_or(0, |at| tables.en_passant[at as usize % 8]);
+        Self { tables, board: key_of(position) ^ extras, rights, lost, side: position.turn().fold_wb(0, 1) }
     }
 
     /// The key, but for en passant.
@@ -86,7 +101,7 @@ impl Keys {
             ^ ours[role(field::ROLE)][from]
             ^ ours[role(field::ROLE).max(role(field::PROMOTION))][to]
             ^ theirs[role(field::TAKEN_ROLE)][ply.victim_square() as usize];
-        self.rights &= !(self.tables.lost[from] | self.tables.lost[to]);
+        self.rights &= !(self.lost[from] | self.lost[to]);
         self.side ^= 1;
         if ply.special() == 0 {
             return self.current();

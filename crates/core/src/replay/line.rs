@@ -18,6 +18,15 @@ impl Line {
     /// Reads a FEN or EPD that moves may follow, movetext in any dialect, a PGN game, UCI's `position` command, or a
     /// link to an analysis board. No text at all is the start.
     pub fn parse(text: &str) -> Result<Self, String> {
+        Self::parse_with(text, Rights::Checked)
+    }
+
+    /// The same, where the position may also be one of Chess960.
+    pub fn parse_any(text: &str) -> Result<Self, String> {
+        Self::parse_with(text, Rights::Kept)
+    }
+
+    fn parse_with(text: &str, rights: Rights) -> Result<Self, String> {
         let text = text.trim_start_matches('\u{feff}').trim().replace(['“', '”', '„'], "\"");
         let text = unwrapped(&text);
         let text = if link::is_link(text) { &link::position_in(text)? } else { text };
@@ -26,17 +35,21 @@ impl Line {
             .split_whitespace()
             .next()
             .is_some_and(|word| word.matches('/').count() > 2 && !word.starts_with(['[', '{']) && !word.contains(':'));
-        let (start, rest) = if has_board { split_fen(text, Rights::Checked)? } else { (Chess::new(), text) };
+        let (start, rest) = if has_board { split_fen(text, rights)? } else { (Chess::new(), text) };
         match without_word(rest, "moves") {
             "" => Ok(Self { start, moves: Vec::new() }),
-            movetext => Self::after(start, movetext),
+            movetext => Self::after_with(start, movetext, rights),
         }
     }
 
     /// Reads movetext or a PGN game, whose moves go on from `start` unless it has a `FEN` tag.
     pub fn after(start: Chess, text: &str) -> Result<Self, String> {
-        let pasted = pgn::pasted(text)?;
-        let start = pasted.fen.map_or(Ok(start), |fen| parse_fen(&fen, Rights::Checked))?;
+        Self::after_with(start, text, Rights::Checked)
+    }
+
+    fn after_with(start: Chess, text: &str, rights: Rights) -> Result<Self, String> {
+        let pasted = pgn::pasted(text, rights == Rights::Kept)?;
+        let start = pasted.fen.map_or(Ok(start), |fen| parse_fen(&fen, rights))?;
         // A FEN's move number is often left at 1, so after one the moves may be numbered from anywhere.
         let mut shift = (start == Chess::new()).then_some(0);
         let (mut position, mut moves) = (start.clone(), Vec::new());
@@ -144,6 +157,8 @@ enum Rights {
     Checked,
     /// They are dropped too.
     Lax,
+    /// They make the game one of Chess960.
+    Kept,
 }
 
 fn parse_fen(text: &str, rights: Rights) -> Result<Chess, String> {
@@ -180,6 +195,9 @@ fn split_fen(text: &str, rights: Rights) -> Result<(Chess, &str), String> {
     }
     let under = |rules| setup.clone().into_position::<Chess>(rules).or_else(PositionError::ignore_invalid_ep_square);
     let position = under(CastlingMode::Standard);
+    if let (Rights::Kept, Err(_), Ok(position)) = (rights, &position, under(CastlingMode::Chess960)) {
+        return Ok((position, if is_operations(rest) { "" } else { rest }));
+    }
     if rights == Rights::Checked && position.is_err() && under(CastlingMode::Chess960).is_ok() {
         return Err(format!("{fen:?} has the castling rights of Chess960, and only standard chess can be shown"));
     }
@@ -193,7 +211,7 @@ fn is_operations(text: &str) -> bool {
     let mut words = text.split_whitespace();
     let (opcode, operand) = (words.next().unwrap_or(""), words.next().unwrap_or(""));
     // The comments `c1` to `c8` are spelt like moves, and a `;` may start a comment after moves.
-    let is_opcode = || opcode.starts_with(';') || operand.starts_with('"') || pgn::pasted(opcode).is_err();
+    let is_opcode = || opcode.starts_with(';') || operand.starts_with('"') || pgn::pasted(opcode, false).is_err();
     let is_name = opcode.starts_with(|c: char| c == ';' || c.is_ascii_alphabetic()) && opcode != "moves";
     ["bm", "am", "id"].contains(&opcode) || (is_name && text.contains(';') && is_opcode())
 }

@@ -8,9 +8,6 @@ mod careful;
 mod game;
 mod kernel;
 mod keys;
-mod lanes;
-#[cfg(target_arch = "x86_64")]
-mod lanes_x86;
 mod line;
 mod link;
 mod piece;

@@ -1,6 +1,6 @@
 //! One half-move, with everything that it changed.
 
-use shakmaty::{Move, Role, Square, uci::UciMove};
+use shakmaty::{CastlingMode, Color, File, Move, Role, Square, uci::UciMove};
 
 use super::PieceId;
 
@@ -16,9 +16,11 @@ pub(super) mod field {
     pub const ROLE: u32 = 15;
     pub const TAKEN_ROLE: u32 = 18;
     pub const PIECE: u32 = 21;
-    /// The victim's index within its side.
+    /// The victim's index within its side. In Chess960 castling, [`CHESS960`] plus the rook's file.
     pub const VICTIM: u32 = 26;
     pub const SPECIAL: u32 = 30;
+
+    pub const CHESS960: u32 = 8;
 
     pub const CASTLE: u32 = 1;
     /// A double step that ends beside an enemy pawn.
@@ -28,6 +30,10 @@ pub(super) mod field {
 }
 
 impl Ply {
+    /// What stands in a list where there is no ply.
+    #[doc(hidden)]
+    pub const NONE: Self = Self(0);
+
     /// The square the piece left.
     #[inline]
     pub fn from(self) -> Square {
@@ -40,7 +46,7 @@ impl Ply {
         Square::new((self.0 >> field::TO) & 63)
     }
 
-    /// The piece moved.
+    /// The piece moved. After a set-up start, whose pieces have no names, only its colour means anything.
     #[inline]
     pub fn piece(self) -> PieceId {
         PieceId::from_index((self.0 >> field::PIECE) as usize)
@@ -76,10 +82,26 @@ impl Ply {
         if !self.is_castle() {
             return None;
         }
-        let (king, id) = (self.from() as u32, self.piece().index());
-        let (id, from, to) =
-            if self.to() > self.from() { (id + 3, king + 3, king + 1) } else { (id - 4, king - 4, king - 1) };
-        Some((PieceId::from_index(id), Square::new(from), Square::new(to)))
+        let (rank, is_short) = (self.to().rank(), self.to().file() == File::G);
+        let (home, to) = if is_short { (File::H, File::F) } else { (File::A, File::D) };
+        let rook = PieceId::starting_on(Square::from_coords(home, rank))?;
+        Some((rook, Square::from_coords(self.chess960_rook().unwrap_or(home), rank), Square::from_coords(to, rank)))
+    }
+
+    #[inline]
+    fn chess960_rook(self) -> Option<File> {
+        let noted = self.0 >> field::VICTIM;
+        (self.is_castle() && noted & field::CHESS960 != 0).then(|| File::new(noted & 7))
+    }
+
+    /// Notes the rook's file if `legal`, which this ply stands for, is Chess960 castling.
+    pub(super) fn in_mode(self, legal: Move, mode: CastlingMode) -> Self {
+        match (legal, mode) {
+            (Move::Castle { rook, .. }, CastlingMode::Chess960) => {
+                Self(self.0 | (field::CHESS960 | rook.file() as u32) << field::VICTIM)
+            }
+            _ => self,
+        }
     }
 
     /// The move as shakmaty plays it.
@@ -98,15 +120,52 @@ impl Ply {
         }
     }
 
-    /// The move in UCI notation, with castling as `e1g1`.
+    /// The move in UCI notation. Castling is `e1g1`, and in Chess960 the king taking its rook.
     pub fn uci(self) -> UciMove {
-        UciMove::Normal { from: self.from(), to: self.to(), promotion: self.promotion() }
+        let written = Self(self.code().0.into());
+        UciMove::Normal { from: written.from(), to: written.to(), promotion: written.promotion() }
     }
 
     #[inline]
     #[doc(hidden)]
     pub fn code(self) -> MoveCode {
-        MoveCode(self.0 as u16 & 0x7fff)
+        // Without a branch, so that a game's plies convert in vector registers.
+        const MARK: u32 = 3 << field::SPECIAL | field::CHESS960 << field::VICTIM;
+        let takes_rook = self.0 & MARK == field::CASTLE << field::SPECIAL | field::CHESS960 << field::VICTIM;
+        let other_file = (self.0 >> field::TO ^ self.0 >> field::VICTIM) & (7 * u32::from(takes_rook));
+        MoveCode((self.0 ^ other_file << field::TO) as u16 & 0x7fff)
+    }
+
+    /// The side that made it.
+    #[inline]
+    pub fn color(self) -> Color {
+        self.piece().color()
+    }
+
+    /// What the piece taken was.
+    #[inline]
+    pub fn captured(self) -> Option<Role> {
+        self.role_at(field::TAKEN_ROLE)
+    }
+
+    /// Whether it takes en passant.
+    #[inline]
+    pub fn is_en_passant(self) -> bool {
+        self.special() == field::EN_PASSANT
+    }
+
+    /// Whether it is a double step that ends beside an enemy pawn.
+    #[inline]
+    #[doc(hidden)]
+    pub fn offers_en_passant(self) -> bool {
+        self.special() == field::OFFERS_EN_PASSANT
+    }
+
+    /// shakmaty's numbers for the role moved, taken and promoted to, with 0 for none.
+    #[inline]
+    #[doc(hidden)]
+    pub fn role_numbers(self) -> [usize; 3] {
+        [field::ROLE, field::TAKEN_ROLE, field::PROMOTION].map(|shift| (self.0 >> shift) as usize & 7)
     }
 
     #[inline]

@@ -6,8 +6,8 @@ use std::ops::Range;
 
 use wide::u32x4;
 
-use super::{Ply, kernel::Row, lanes::MAX_LANES};
-use crate::pgn::Token;
+use super::{Ply, kernel::Row};
+use crate::{cpu::MAX_LANES, pgn::Token};
 
 /// The plies that squares cover, for each four lanes. The games come shortest first.
 fn squared(games: &[Range<usize>], lane: usize) -> usize {

@@ -1,8 +1,9 @@
 //! Follows who is who through moves that shakmaty has found legal.
 
-use shakmaty::{Board, Move, Role, Square, attacks, uci::UciMove};
+use shakmaty::{Board, Color, File, Move, Role, Square, attacks, uci::UciMove};
 
 use super::{Fate, PieceId, Ply, ply::field};
+use crate::pgn::Start;
 
 /// Which of the 32 pieces stands where.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,6 +18,23 @@ impl Default for Tracker {
 }
 
 impl Tracker {
+    /// The pieces of a game's first position. In Chess960 each is named after its standard counterpart: the rooks and
+    /// the knights from the a-side to the h-side, and the bishops by their squares' colour. A set-up has none.
+    pub fn at_start(start: Start, board: &Board) -> Self {
+        let place = |piece: PieceId| {
+            let (home, alike) = (piece.home(), board.by_piece(piece.role().of(piece.color())));
+            match piece.role() {
+                _ if start == Start::SetUp => None,
+                Role::Pawn => Some(home),
+                Role::Bishop => alike.into_iter().find(|square| square.is_light() == home.is_light()),
+                _ if home.file() < File::E => alike.first(),
+                _ => alike.last(),
+            }
+        };
+        let fate = |piece| place(piece).map_or(Fate::new(piece.home(), true, false), |at| Fate::new(at, false, false));
+        Self { fates: std::array::from_fn(|index| fate(PieceId::from_index(index))) }
+    }
+
     /// Pieces placed by the caller, for a game that did not begin at the start. Those absent are dead.
     pub fn from_fates(fates: [Fate; 32]) -> Self {
         Self { fates }
@@ -49,19 +67,20 @@ impl Tracker {
             _ => 0,
         };
         let piece = self.piece_on(from);
+        let name = piece.unwrap_or_else(|| PieceId::king(board.color_at(from).unwrap_or(Color::White)));
         let mut ply = Ply(from as u32
             | (to as u32) << field::TO
             | promotion.map_or(0, u32::from) << field::PROMOTION
             | u32::from(legal.role()) << field::ROLE
             | legal.capture().map_or(0, u32::from) << field::TAKEN_ROLE
-            | piece.map_or(0, |piece| piece.index() as u32) << field::PIECE
+            | (name.index() as u32) << field::PIECE
             | special << field::SPECIAL);
-        if let Some(victim) = self.piece_on(ply.victim_square()) {
+        if let Some(victim) = self.piece_on(ply.victim_square()).filter(|_| legal.is_capture()) {
             ply.0 |= (victim.index() as u32 & 15) << field::VICTIM;
             self.fates[victim.index()].0 |= Fate::DIED;
         }
-        if let Move::Castle { rook, .. } = legal {
-            self.put(self.piece_on(rook), Square::new(u32::midpoint(from as u32, to as u32)), false);
+        if let (Move::Castle { rook, .. }, Some((_, _, rook_to))) = (legal, ply.rook()) {
+            self.put(self.piece_on(rook), rook_to, false);
         }
         self.put(piece, to, promotion.is_some());
         ply

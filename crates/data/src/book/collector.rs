@@ -17,7 +17,7 @@ use super::{
     store::{Block, Packing},
 };
 use crate::{
-    packed::TagSet,
+    needs::TagSet,
     pgn::{Tag, Tags},
     replay::{Chunk, Depth, Game},
     scan::{Consumer, InOrder, Needs, ScanError},

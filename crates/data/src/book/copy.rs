@@ -95,8 +95,7 @@ impl CopyColumns {
         self.tag_names.append(true);
         self.tag_values.append(true);
 
-        let has_comments = !game.has_own_text() || game.movetext().contains(&b'%');
-        let notes: Vec<_> = if has_comments { game.notes().collect() } else { Vec::new() };
+        let notes = game.notes();
         fn unless_empty<T>(items: impl Iterator<Item = Option<T>> + Clone) -> impl Iterator<Item = Option<T>> {
             let has_any = items.clone().any(|item| item.is_some());
             items.take_while(move |_| has_any)

@@ -2,22 +2,31 @@
 
 use shakmaty::{Chess, Position};
 
-use crate::replay::{Game, Line, MoveCode, key_of, retrace};
+use crate::{
+    pgn::Start,
+    replay::{Game, Line, MoveCode, fen_of, key_of, retrace},
+};
 
 /// The position that walks through the book begin with.
 pub(super) fn root() -> Chess {
     Chess::new()
 }
 
-/// The FEN to store with a game, or `None` for the standard start, which is the only one that a scan counts.
-pub(super) fn fen(_game: &Game<'_>) -> Option<String> {
-    None
+/// The FEN to store with a game, or `None` for the standard start.
+pub(super) fn fen(game: &Game<'_>) -> Option<String> {
+    (game.start() != Start::Standard).then(|| fen_of(&game.start_position()))
 }
 
 /// A stored game's moves, played from its start.
 pub(super) fn line(fen: Option<&str>, moves: impl Iterator<Item = MoveCode>) -> Result<Line, String> {
-    let moves: Vec<String> = moves.filter_map(MoveCode::uci).map(|uci| uci.to_string()).collect();
-    Line::from_uci(fen, &moves.join(","))
+    let mut line = Line::parse_any(fen.unwrap_or_default())?;
+    let mut position = line.start.clone();
+    for uci in moves.filter_map(MoveCode::uci) {
+        let played = uci.to_move(&position).map_err(|_| format!("{uci} is not a legal move"))?;
+        position.play_unchecked(played);
+        line.moves.push(played);
+    }
+    Ok(line)
 }
 
 /// Fills `keys` with those of a stored game's positions, as [`Game::keys`] gave them.

@@ -1,5 +1,7 @@
 //! A row for each game, in input order.
 
+mod listing;
+mod pgn;
 mod text;
 
 use std::{
@@ -8,131 +10,154 @@ use std::{
 };
 
 use arrow_array::RecordBatch;
+use arrow_schema::SchemaRef;
+pub use listing::Listed;
 
 use crate::{
-    packed::{self, Container, Extras, PackedWriter},
+    packed::{self, Extras},
+    pgn::Starts,
     replay::{Chunk, Game, Status},
-    scan::{Consumer, InOrder, Needs, Scan, ScanError, Summary},
-    table::{Run, TableError},
+    scan::{Consumer, Needs, Scan, ScanError, Summary},
+    table::{InOrder, Run, TableError, TableFormat},
 };
 
+/// How games are written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
-pub enum Format {
-    /// A JSON object on each line
-    Jsonl,
-    Csv,
-    /// Standard PGN, mainline only
+#[non_exhaustive]
+pub enum GamesFormat {
+    /// Standard PGN, mainline only.
     Pgn,
-    /// An Arrow IPC file with -o, and a stream without
-    Arrow,
-    /// An Arrow IPC stream
-    ArrowStream,
-    Parquet,
+    /// A row for each game. Arrow and Parquet are packed archives, which a scan reads far faster than PGN.
+    Table(TableFormat),
 }
 
-impl Format {
+impl GamesFormat {
     /// The format that a file's name asks for.
     pub fn of(path: &Path) -> Option<Self> {
-        Some(match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
-            "jsonl" | "ndjson" | "json" => Self::Jsonl,
-            "csv" => Self::Csv,
-            "pgn" => Self::Pgn,
-            "arrow" | "feather" | "ipc" => Self::Arrow,
-            "arrows" => Self::ArrowStream,
-            "parquet" => Self::Parquet,
-            _ => return None,
-        })
-    }
-
-    pub fn container(self) -> Option<Container> {
-        match self {
-            Self::Jsonl | Self::Csv | Self::Pgn => None,
-            Self::Arrow => Some(Container::ArrowFile),
-            Self::ArrowStream => Some(Container::ArrowStream),
-            Self::Parquet => Some(Container::Parquet),
-        }
+        let is_pgn = path.extension()?.eq_ignore_ascii_case("pgn");
+        if is_pgn { Some(Self::Pgn) } else { TableFormat::of(path).map(Self::Table) }
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+/// Writes out the legal games of a scan, unfinished ones too.
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Export {
-    pub format: Format,
-    pub extras: Extras,
-    pub include_skipped: bool,
+    clocks: bool,
+    evals: bool,
+    include_skipped: bool,
 }
 
-enum Destination<W: Write + Send> {
-    Text(W),
-    Packed(Box<PackedWriter<W>>),
-}
+/// Takes a chunk's games, and its turn.
+type Deliver<'a> = &'a (dyn Fn(&[Game<'_>], u64) -> Result<(), ScanError> + Sync);
 
-enum Piece {
-    Text(Vec<u8>),
-    Rows(RecordBatch),
-}
-
-struct Exporter<'a, W: Write + Send> {
+struct Exporter<'a> {
     export: Export,
-    destination: &'a InOrder<Piece, Destination<W>>,
-    name: &'a Path,
+    deliver: Deliver<'a>,
 }
 
 impl Export {
-    /// Scans and writes. `name` is what errors call the destination.
-    pub fn run(self, scan: &Scan, mut out: impl Write + Send, name: &Path) -> Result<Summary, ScanError> {
-        let run = Run { inputs: scan.sources()?, ..scan.new_run(&Default::default())? };
-        let destination = match self.format.container() {
-            Some(container) => {
-                PackedWriter::new(out, container, self.extras, &run).map(|writer| Destination::Packed(Box::new(writer)))
-            }
-            None if self.format == Format::Csv => {
-                text::csv_header(self.extras, &mut out).map(|()| Destination::Text(out))
-            }
-            None => Ok(Destination::Text(out)),
-        };
-        let destination = InOrder::new(destination.map_err(TableError::io(name))?);
-        let mut exporters: Vec<_> =
-            (0..scan.threads).map(|_| Exporter { export: self, destination: &destination, name }).collect();
-        let summary = scan.consume(&mut exporters)?;
-        match destination.into_inner() {
-            Destination::Text(mut out) => out.flush(),
-            Destination::Packed(writer) => writer.finish(),
-        }
-        .map_err(TableError::io(name))?;
-        Ok(summary)
+    /// Adds the clock after each ply.
+    pub fn clocks(self, clocks: bool) -> Self {
+        Self { clocks, ..self }
     }
 
-    fn piece(self, games: &[Game<'_>]) -> io::Result<Piece> {
-        let write = match self.format {
-            Format::Jsonl => text::jsonl,
-            Format::Csv => text::csv,
-            Format::Pgn => text::pgn,
-            _ => return Ok(Piece::Rows(packed::to_batch(games, self.extras))),
+    /// Adds the evaluation after each ply.
+    pub fn evals(self, evals: bool) -> Self {
+        Self { evals, ..self }
+    }
+
+    /// Gives each skipped game a row too, with its reason and place.
+    pub fn include_skipped(self, include_skipped: bool) -> Self {
+        Self { include_skipped, ..self }
+    }
+
+    /// Scans, and writes the games to `out`.
+    pub fn write(self, scan: &Scan, format: GamesFormat, out: impl Write + Send) -> Result<Summary, ScanError> {
+        self.write_as(scan, format, Box::new(out), Path::new("the output"))
+    }
+
+    /// `name` is what errors call the destination.
+    #[doc(hidden)]
+    pub fn write_as(
+        self,
+        scan: &Scan,
+        format: GamesFormat,
+        mut out: Box<dyn Write + Send + '_>,
+        name: &Path,
+    ) -> Result<Summary, ScanError> {
+        let (extras, failed) = (self.extras(scan), |error: io::Error| ScanError::from(TableError::io(name)(error)));
+        let run = Run { inputs: scan.sources()?, ..scan.new_run(&Default::default())? };
+        let write = match format {
+            GamesFormat::Pgn => pgn::pgn,
+            GamesFormat::Table(TableFormat::Jsonl) => text::jsonl,
+            GamesFormat::Table(TableFormat::Csv) => {
+                text::csv_header(extras, &mut out).map(|()| text::csv).map_err(failed)?
+            }
+            GamesFormat::Table(format) => {
+                let table = packed::packed_writer(out, format, extras, &run).map_err(failed)?;
+                let summary = self
+                    .run(scan, &|games, turn| table.hand_in(turn, packed::to_batch(games, extras)).map_err(failed))?;
+                return table.finish().map(|()| summary).map_err(failed);
+            }
         };
-        let mut text = Vec::new();
-        write(games, self.extras, &mut text)?;
-        Ok(Piece::Text(text))
+        let out = InOrder::new(out);
+        let summary = self.run(scan, &|games, turn| {
+            let mut text = Vec::new();
+            write(games, extras, &mut text)
+                .and_then(|()| out.hand_in(turn, text, |out, text| out.write_all(&text)))
+                .map_err(failed)
+        })?;
+        out.into_inner().flush().map(|()| summary).map_err(failed)
+    }
+
+    /// The columns of [`batches`](Self::batches).
+    pub fn schema(self, scan: &Scan) -> SchemaRef {
+        packed::to_batch(&[], self.extras(scan)).schema()
+    }
+
+    /// Scans, and shows `each` the rows of a packed archive in order, a few hundred at a time.
+    pub fn batches(
+        self,
+        scan: &Scan,
+        each: impl FnMut(RecordBatch) -> Result<(), ScanError> + Send,
+    ) -> Result<Summary, ScanError> {
+        let (extras, each) = (self.extras(scan), InOrder::new(each));
+        self.run(scan, &|games, turn| each.hand_in(turn, packed::to_batch(games, extras), |each, rows| each(rows)))
+    }
+
+    /// Scans, and shows `each` what a person wants to know of the games, in order.
+    #[doc(hidden)]
+    pub fn list(
+        self,
+        scan: &Scan,
+        each: &mut (dyn FnMut(Listed) -> Result<(), ScanError> + Send),
+    ) -> Result<Summary, ScanError> {
+        let each = InOrder::new(each);
+        self.run(scan, &|games, turn| {
+            let listed: Vec<_> = games.iter().map(Listed::of).collect();
+            each.hand_in(turn, listed, |each, listed| listed.into_iter().try_for_each(each))
+        })
+    }
+
+    fn extras(self, scan: &Scan) -> Extras {
+        let (starts, matches) = (scan.filter.starts != Starts::Standard, !scan.filter.conditions.is_empty());
+        Extras { clocks: self.clocks, evals: self.evals, starts, matches }
+    }
+
+    fn run(self, scan: &Scan, deliver: Deliver<'_>) -> Result<Summary, ScanError> {
+        scan.consume(&mut (0..scan.threads).map(|_| Exporter { export: self, deliver }).collect::<Vec<_>>())
     }
 }
 
-impl<W: Write + Send> Consumer for Exporter<'_, W> {
+impl Consumer for Exporter<'_> {
     fn needs(&self) -> Needs {
-        Needs { comments: self.export.extras.clocks || self.export.extras.evals, ..Needs::EVERYTHING }
+        Needs { comments: self.export.clocks || self.export.evals, ..Needs::EVERYTHING }
     }
 
     fn consume(&mut self, chunk: Chunk<'_>, turn: u64) -> Result<(), ScanError> {
-        let games = chunk.games();
         let is_shown = |game: &Game| {
             game.status() == Status::Ok || (self.export.include_skipped && game.status() != Status::Filtered)
         };
-        let written = self.export.piece(&games.filter(is_shown).collect::<Vec<_>>()).and_then(|piece| {
-            self.destination.hand_in(turn, piece, |destination, piece| match (destination, piece) {
-                (Destination::Text(out), Piece::Text(text)) => out.write_all(&text),
-                (Destination::Packed(writer), Piece::Rows(rows)) => writer.write(rows),
-                _ => unreachable!("one format makes both"),
-            })
-        });
-        Ok(written.map_err(TableError::io(self.name))?)
+        (self.deliver)(&chunk.games().filter(is_shown).collect::<Vec<_>>(), turn)
     }
 }

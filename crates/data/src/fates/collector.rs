@@ -38,7 +38,7 @@ fn bucket_of(tags: &Tags<'_>) -> usize {
 impl Collector for FateCollector {
     fn needs(&self) -> Needs {
         let needs = Needs::only(if self.detail { Depth::Mates } else { Depth::Fates }, &Tags::IN_LABEL);
-        Needs { tags: needs.tags.and(self.slicer.tags()), ..needs }
+        Needs { tags: needs.tags.and(self.slicer.tags()), names: true, ..needs }
     }
 
     #[inline]

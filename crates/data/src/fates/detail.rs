@@ -1,11 +1,11 @@
 //! Counts what `--detail` adds: captures, the moves on which pieces die, and the plies they spend on each square.
 
-use shakmaty::Color;
+use shakmaty::{Color, Position};
 
 use super::Detail;
 use crate::{
-    pgn::MAX_PLIES,
-    replay::{Game, PieceId},
+    pgn::{MAX_PLIES, Start},
+    replay::{Game, PieceId, Tracker},
 };
 
 /// No count of this many games overflows 32 bits.
@@ -92,6 +92,15 @@ impl Recent {
             let sum = &mut table[piece.index()][square as usize];
             *sum = sum.wrapping_add(rest as u32);
         };
+
+        if game.start() == Start::Chess960 {
+            for (piece, start) in
+                PieceId::all().zip(Tracker::at_start(game.start(), game.start_position().board()).fates())
+            {
+                credit(&mut self.left, piece, piece.home(), plies.len());
+                credit(&mut self.reached, piece, start.square(), plies.len());
+            }
+        }
 
         // A game has at most 30 captures and two castlings. Each is noted by the plies left, itself among them.
         let (mut events, mut count) = ([0_u16; 256], 0_u8);

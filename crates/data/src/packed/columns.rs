@@ -3,16 +3,19 @@
 use std::{borrow::Cow, sync::Arc};
 
 use arrow_array::{
-    ArrayRef, RecordBatch,
+    ArrayRef, ArrowPrimitiveType, ListArray, PrimitiveArray, RecordBatch,
     builder::{
-        BinaryBuilder, BooleanBuilder, FixedSizeBinaryBuilder, Float32Builder, Int16Builder, ListBuilder, MapBuilder,
-        StringBuilder, UInt16Builder, UInt64Builder,
+        BinaryBuilder, BooleanBuilder, FixedSizeBinaryBuilder, Int32Builder, Int64Builder, MapBuilder, StringBuilder,
     },
+    types::{Float32Type, Int16Type},
 };
+use arrow_buffer::{BooleanBuffer, NullBuffer, OffsetBuffer};
+use arrow_schema::Field;
 
 use crate::{
-    pgn::{Eval, GameResult, Tag},
-    replay::{Game, Status},
+    needs::{Needs, Stage},
+    pgn::{GameResult, Notes, Start, Tag},
+    replay::{Depth, Game, Status},
 };
 
 /// How a column's value is had from a game.
@@ -30,43 +33,136 @@ fn is_ok(game: &Game<'_>) -> bool {
     game.status() == Status::Ok
 }
 
-pub const COLUMNS: [(&str, Value); 27] = [
-    ("status", Value::Text(|game| Some(if is_ok(game) { "ok" } else { "skipped" }.into()))),
-    (
-        "reason",
-        Value::Text(|game| if let Status::Skipped(reason) = game.status() { Some(reason.name().into()) } else { None }),
+#[derive(Clone, Copy)]
+pub struct GameColumn {
+    pub name: &'static str,
+    pub help: &'static str,
+    pub value: Value,
+    /// Every text that it can have, if they are few.
+    pub words: &'static [&'static str],
+    pub needs: Needs,
+    pub stage: Stage,
+}
+
+const fn column(name: &'static str, help: &'static str, stage: Stage, value: Value) -> GameColumn {
+    GameColumn { name, help, value, words: &[], needs: Needs::NOTHING, stage }
+}
+
+const fn from_tags(name: &'static str, help: &'static str, tags: &[Tag], value: Value) -> GameColumn {
+    GameColumn { needs: Needs::only(Depth::Fates, tags), ..column(name, help, Stage::Tags, value) }
+}
+
+const fn tag(name: &'static str, help: &'static str, tag: Tag) -> GameColumn {
+    from_tags(name, help, &[tag], Value::Tag(tag))
+}
+
+impl GameColumn {
+    const fn one_of(self, words: &'static [&'static str]) -> Self {
+        Self { words, ..self }
+    }
+}
+
+const DATES: &[Tag] = &[Tag::Date, Tag::UtcDate];
+
+pub const COLUMNS: [GameColumn; 27] = [
+    column(
+        "status",
+        "ok, for every game that has plies",
+        Stage::Replay,
+        Value::Text(|game| Some(if is_ok(game) { "ok" } else { "skipped" }.into())),
     ),
-    ("fault", Value::Text(|game| (!is_ok(game)).then(|| game.fault().into()))),
-    ("file", Value::Text(|game| Some(game.input().into()))),
-    ("offset", Value::Large(|game| game.offset())),
-    ("result", Value::Text(|game| is_ok(game).then(|| game.result().map_or("*", GameResult::name).into()))),
-    ("event", Value::Tag(Tag::Event)),
-    ("site", Value::Tag(Tag::Site)),
-    ("round", Value::Tag(Tag::Round)),
-    ("white", Value::Tag(Tag::White)),
-    ("black", Value::Tag(Tag::Black)),
-    ("white_elo", Value::Small(|game| game.tags().white_elo())),
-    ("black_elo", Value::Small(|game| game.tags().black_elo())),
-    ("white_title", Value::Tag(Tag::WhiteTitle)),
-    ("black_title", Value::Tag(Tag::BlackTitle)),
-    ("date", Value::Text(|game| Some(game.tags().date()?.to_string().into()))),
-    ("year", Value::Small(|game| Some(game.tags().date()?.year))),
-    ("month", Value::Small(|game| game.tags().date()?.month.map(u16::from))),
-    ("day", Value::Small(|game| game.tags().date()?.day.map(u16::from))),
-    ("time_control", Value::Tag(Tag::TimeControl)),
-    ("speed", Value::Text(|game| Some(game.tags().speed()?.name().into()))),
-    ("eco", Value::Tag(Tag::Eco)),
-    ("opening", Value::Tag(Tag::Opening)),
-    ("termination", Value::Tag(Tag::Termination)),
-    ("link", Value::Tag(Tag::Link)),
-    ("plies", Value::Small(|game| is_ok(game).then_some(game.ply_count() as u16))),
-    ("checkmate", Value::Flag(|game| is_ok(game).then_some(game.is_checkmate()))),
+    column(
+        "reason",
+        "Why a game was skipped, and so null here",
+        Stage::Replay,
+        Value::Text(|game| match game.status() {
+            Status::Skipped(reason) => Some(reason.name().into()),
+            _ => None,
+        }),
+    ),
+    column(
+        "fault",
+        "What was wrong with it, and so null here",
+        Stage::Replay,
+        Value::Text(|game| (!is_ok(game)).then(|| game.fault().into())),
+    ),
+    column("file", "The input that it is in", Stage::Place, Value::Text(|game| Some(game.input().into()))),
+    column(
+        "offset",
+        "Its first byte in the decompressed text; in a table, its row",
+        Stage::Place,
+        Value::Large(|game| game.offset()),
+    ),
+    column(
+        "result",
+        "1-0, 1/2-1/2 or 0-1",
+        Stage::Replay,
+        Value::Text(|game| is_ok(game).then(|| game.result().map_or("*", GameResult::name).into())),
+    )
+    .one_of(&["1-0", "1/2-1/2", "0-1", "*"]),
+    tag("event", "The Event tag", Tag::Event),
+    tag("site", "The Site tag, where Lichess puts the game's address", Tag::Site),
+    tag("round", "The Round tag", Tag::Round),
+    tag("white", "White's name", Tag::White),
+    tag("black", "Black's name", Tag::Black),
+    from_tags("white_elo", "White's rating", &[Tag::WhiteElo], Value::Small(|game| game.tags().white_elo())),
+    from_tags("black_elo", "Black's rating", &[Tag::BlackElo], Value::Small(|game| game.tags().black_elo())),
+    tag("white_title", "White's title, such as GM or BOT", Tag::WhiteTitle),
+    tag("black_title", "Black's title", Tag::BlackTitle),
+    from_tags(
+        "date",
+        "2024-03-09, 2024-03 or 2024",
+        DATES,
+        Value::Text(|game| Some(game.tags().date()?.to_string().into())),
+    ),
+    from_tags("year", "The date's year", DATES, Value::Small(|game| Some(game.tags().date()?.year))),
+    from_tags("month", "Its month, from 1", DATES, Value::Small(|game| game.tags().date()?.month.map(u16::from))),
+    from_tags("day", "Its day of the month", DATES, Value::Small(|game| game.tags().date()?.day.map(u16::from))),
+    tag("time_control", "The TimeControl tag, such as 180+2", Tag::TimeControl),
+    from_tags(
+        "speed",
+        "ultrabullet, bullet, blitz, rapid, classical or correspondence",
+        &[Tag::TimeControl],
+        Value::Text(|game| Some(game.tags().speed()?.name().into())),
+    )
+    .one_of(&["ultrabullet", "bullet", "blitz", "rapid", "classical", "correspondence"]),
+    tag("eco", "The ECO tag", Tag::Eco),
+    tag("opening", "The Opening tag", Tag::Opening),
+    tag("termination", "The Termination tag", Tag::Termination),
+    tag("link", "The Link tag, where chess.com puts the game's address", Tag::Link),
+    column(
+        "plies",
+        "How many plies it has",
+        Stage::Replay,
+        Value::Small(|game| is_ok(game).then_some(game.ply_count() as u16)),
+    ),
+    GameColumn {
+        needs: Needs::only(Depth::Mates, &[]),
+        ..column(
+            "checkmate",
+            "Whether it ends in mate",
+            Stage::Replay,
+            Value::Flag(|game| is_ok(game).then_some(game.is_checkmate())),
+        )
+    },
 ];
+
+/// The columns that games are exported with when they may start from other positions than the standard one.
+pub const START_COLUMNS: [GameColumn; 3] = [
+    from_tags("start", "standard, chess960 or set-up", &[], Value::Text(|game| Some(game.start().name().into())))
+        .one_of(&["standard", "chess960", "set-up"]),
+    tag("start_fen", "The FEN tag", Tag::Fen),
+    tag("variant", "The Variant tag", Tag::Variant),
+];
+
+/// The column of a search, which says where each game matched.
+const MATCH_COLUMN: GameColumn =
+    column("matched_ply", "", Stage::Replay, Value::Small(|game| Some(game.matched_ply()? as u16)));
 
 /// The tag that a column gives back.
 pub(super) fn tag_in(column: &str) -> Option<Tag> {
-    match COLUMNS.iter().find(|(name, _)| *name == column)? {
-        (_, Value::Tag(tag)) => Some(*tag),
+    match (column, COLUMNS.iter().chain(&START_COLUMNS).find(|known| known.name == column)?.value) {
+        (_, Value::Tag(tag)) => Some(tag),
         ("white_elo", _) => Some(Tag::WhiteElo),
         ("black_elo", _) => Some(Tag::BlackElo),
         ("date", _) => Some(Tag::Date),
@@ -90,6 +186,32 @@ fn has_column(game: &Game<'_>, name: &str) -> bool {
 pub struct Extras {
     pub clocks: bool,
     pub evals: bool,
+    pub starts: bool,
+    pub matches: bool,
+}
+
+impl Extras {
+    /// Those of its columns that hold one value for each game.
+    pub fn columns(self) -> Vec<GameColumn> {
+        START_COLUMNS.into_iter().filter(|_| self.starts).chain(self.matches.then_some(MATCH_COLUMN)).collect()
+    }
+}
+
+/// A list for each game, with a value or a null for each ply.
+fn note_lists<T: ArrowPrimitiveType>(
+    notes: &[Cow<'_, [Notes]>],
+    value: impl Fn(&Notes) -> Option<T::Native>,
+) -> ArrayRef {
+    let count = notes.iter().map(|notes| notes.len()).sum();
+    let (mut values, mut is_known) = (Vec::with_capacity(count), Vec::with_capacity(count));
+    for notes in notes {
+        values.extend(notes.iter().map(|notes| value(notes).unwrap_or_default()));
+        is_known.extend(notes.iter().map(|notes| value(notes).is_some()));
+    }
+    let nulls = NullBuffer::new(BooleanBuffer::collect_bool(count, |index| is_known[index]));
+    let values = PrimitiveArray::<T>::new(values.into(), Some(nulls));
+    let offsets = OffsetBuffer::from_lengths(notes.iter().map(|notes| notes.len()));
+    Arc::new(ListArray::new(Field::new_list_field(T::DATA_TYPE, true).into(), offsets, Arc::new(values), None))
 }
 
 /// A row for each game.
@@ -101,17 +223,17 @@ pub fn to_batch(games: &[Game<'_>], extras: Extras) -> RecordBatch {
             Arc::new(builder.finish()) as ArrayRef
         }};
     }
-    let plain = COLUMNS.iter().map(|(name, value)| {
-        let array = match *value {
+    let plain = |GameColumn { name, value, .. }| {
+        let array = match value {
             Value::Tag(tag) => column!(StringBuilder::new(), |game| game.tags().known(tag)),
             Value::Text(text) => column!(StringBuilder::new(), text),
-            Value::Small(number) => column!(UInt16Builder::new(), number),
-            Value::Large(number) => column!(UInt64Builder::new(), |game| Some(number(game))),
+            Value::Small(number) => column!(Int32Builder::new(), |game| number(game).map(i32::from)),
+            Value::Large(number) => column!(Int64Builder::new(), |game| Some(number(game) as i64)),
             Value::Flag(flag) => column!(BooleanBuilder::new(), flag),
         };
-        (*name, array)
-    });
-    let mut columns: Vec<(&str, ArrayRef)> = plain.collect();
+        (name, array)
+    };
+    let mut columns: Vec<(&str, ArrayRef)> = COLUMNS.into_iter().map(plain).collect();
 
     let mut tags = MapBuilder::new(None, StringBuilder::new(), StringBuilder::new());
     let (mut moves, mut fates, mut codes) = (BinaryBuilder::new(), FixedSizeBinaryBuilder::new(32), Vec::new());
@@ -124,22 +246,25 @@ pub fn to_batch(games: &[Game<'_>], extras: Extras) -> RecordBatch {
         codes.clear();
         codes.extend(game.plies().iter().flat_map(|ply| ply.code().to_bytes()));
         moves.append_option(is_ok(game).then_some(&codes));
-        fates.append_value(game.fates().map(|fate| fate.0)).expect("there are 32 pieces");
+        match game.start() {
+            Start::SetUp => fates.append_null(),
+            _ => fates.append_value(game.fates().map(|fate| fate.0)).expect("there are 32 pieces"),
+        }
     }
     columns.extend([
         ("tags", Arc::new(tags.finish()) as ArrayRef),
         ("moves", Arc::new(moves.finish())),
         ("fates", Arc::new(fates.finish())),
     ]);
+    let notes: Vec<_> = games.iter().filter(|_| extras.clocks || extras.evals).map(Game::notes).collect();
     if extras.clocks {
-        columns.push(("clocks", column!(ListBuilder::new(Float32Builder::new()), |game| Some(game.clocks()))));
+        columns.push(("clocks", note_lists::<Float32Type>(&notes, |notes| notes.clock)));
     }
     if extras.evals {
-        let pawns = |game: &Game<'_>| Some(game.evals().into_iter().map(|eval| eval.and_then(Eval::pawns)));
-        let mates = |game: &Game<'_>| Some(game.evals().into_iter().map(|eval| eval.and_then(Eval::mate)));
-        columns.push(("evals", column!(ListBuilder::new(Float32Builder::new()), pawns)));
-        columns.push(("mates", column!(ListBuilder::new(Int16Builder::new()), mates)));
+        columns.push(("evals", note_lists::<Float32Type>(&notes, |notes| notes.eval?.pawns())));
+        columns.push(("mates", note_lists::<Int16Type>(&notes, |notes| notes.eval?.mate())));
     }
+    columns.extend(extras.columns().into_iter().map(plain));
     RecordBatch::try_from_iter_with_nullable(columns.into_iter().map(|(name, array)| (name, array, true)))
         .expect("every column has a value for each game")
 }

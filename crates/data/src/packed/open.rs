@@ -21,13 +21,14 @@ use parquet::{
 };
 
 use super::{
-    Bounds, Rows, Wanted,
+    Bounds, Rows,
     rows::Layout,
     seal::{self, Group, Seal},
     write::CREATOR,
 };
 use crate::{
     input::InputError,
+    needs::Needs,
     table::{ArrowFile, Run, Source, TableError, guarded, map_file},
 };
 
@@ -71,12 +72,7 @@ pub enum Next {
 
 impl Packed {
     /// The inner error is for a sound table that holds no games.
-    pub fn open(
-        file: File,
-        source: &Source,
-        from: u64,
-        wanted: Wanted,
-    ) -> Result<Result<Self, InputError>, InputError> {
+    pub fn open(file: File, source: &Source, from: u64, wanted: Needs) -> Result<Result<Self, InputError>, InputError> {
         let fail = |problem: String| InputError::new(&source.name, problem);
         let size = file.metadata().map_err(|error| fail(error.to_string()))?.len();
         let (mut storage, schema, seal) = Storage::open(file).map_err(fail)?;

@@ -1,19 +1,21 @@
 //! Turns a table's rows back into games: the wanted tags as text, and the moves as tokens.
 
-use std::{io::Write, ops::Range, sync::Arc};
+use std::{ops::Range, sync::Arc};
 
 use arrow_array::{
-    Array, ArrayRef, BinaryArray, BooleanArray, FixedSizeBinaryArray, ListArray, RecordBatch, StringArray, UInt16Array,
+    Array, ArrayRef, ArrowPrimitiveType, BinaryArray, BooleanArray, FixedSizeBinaryArray, Int32Array, ListArray,
+    RecordBatch, StringArray,
     cast::AsArray,
     types::{Float32Type, Int16Type},
 };
 use arrow_buffer::OffsetBuffer;
 use arrow_schema::{ArrowError, DataType, Field, Schema};
 
-use super::{TagSet, Wanted, columns::tag_in};
+use super::columns::tag_in;
 use crate::{
     cpu::Kernel,
     input::InputError,
+    needs::{Needs, TagSet},
     pgn::{
         Eval, GameResult, MAX_GAME_BYTES, MAX_PLIES, Notes, RawGame, Reader, SkipReason, Span, Tag, Token, write_tag,
     },
@@ -26,7 +28,7 @@ pub(super) struct Layout {
     pub columns: Vec<usize>,
     /// Lichess's export, or any table with tags for columns and a `movetext`.
     is_text: bool,
-    /// Only known tags are wanted, and no comments, so a game needs no text of its own.
+    /// Only known tags are wanted, so a game needs no text of its own.
     is_bare: bool,
     /// The seal vouches for the moves, and they will only be counted. What may be exported is checked again.
     is_vouched_for: bool,
@@ -34,12 +36,14 @@ pub(super) struct Layout {
 
 impl Layout {
     /// `None` if the table is not one of games. Only a sealed table's fates are believed without a replay.
-    pub fn choose(schema: &Schema, wanted: Wanted, is_sealed: bool) -> Option<Self> {
+    pub fn choose(schema: &Schema, wanted: Needs, is_sealed: bool) -> Option<Self> {
         let has = |name| schema.column_with_name(name).is_some();
         let is_text = has("movetext");
+        let starts_in_tags = !is_sealed && !has("start_fen") && has("tags");
+        let wanted = if starts_in_tags { Needs { tags: TagSet::ALL, ..wanted } } else { wanted };
         let replays = !is_sealed || wanted.depth > Depth::Fates || wanted.comments;
         let all_tags = wanted.tags == TagSet::ALL && has("tags");
-        let is_bare = !is_text && wanted.tags != TagSet::ALL && !wanted.comments;
+        let is_bare = !is_text && wanted.tags != TagSet::ALL;
         let is_vouched_for = is_sealed && is_bare;
         let is_read = |field: &Field| match field.name().as_str() {
             "movetext" => true,
@@ -57,7 +61,9 @@ impl Layout {
             "clocks" | "evals" | "mates" => wanted.comments,
             "tags" => all_tags,
             // `tags` has the dates as they were written.
-            "date" if all_tags => false,
+            "date" | "start_fen" | "variant" if all_tags => false,
+            // No game may pass for a standard one because nobody asked where it starts.
+            "start_fen" | "variant" => true,
             name => tag_in(name).is_some_and(|tag| wanted.tags.has(tag)),
         };
         let columns =
@@ -81,7 +87,7 @@ struct Decoded {
     other_tags: Option<Pairs>,
     moves: Option<BinaryArray>,
     fates: Option<FixedSizeBinaryArray>,
-    plies: Option<UInt16Array>,
+    plies: Option<Int32Array>,
     checkmate: Option<BooleanArray>,
     clocks: Option<ListArray>,
     evals: Option<ListArray>,
@@ -152,7 +158,7 @@ impl Rows {
                     "fates" => {
                         columns.fates = Some(cast(DataType::FixedSizeBinary(32))?.as_fixed_size_binary().clone())
                     }
-                    "plies" => columns.plies = Some(cast(DataType::UInt16)?.as_primitive().clone()),
+                    "plies" => columns.plies = Some(cast(DataType::Int32)?.as_primitive().clone()),
                     "checkmate" => columns.checkmate = column.as_boolean_opt().cloned(),
                     "clocks" => columns.clocks = list(DataType::Float32)?,
                     "evals" => columns.evals = list(DataType::Float32)?,
@@ -214,7 +220,7 @@ impl Rows {
                 reader.read_movetext(&text, game, &mut batch.games);
                 None
             } else {
-                columns.unpack_moves(self.range.start, row, is_well_formed, game, &mut text, batch).err()
+                columns.unpack_moves(self.range.start, row, is_well_formed, game, &text, batch).err()
             };
             if let Some(problem) = problem.or((text.len() > i32::MAX as usize).then_some("the rows are too large")) {
                 return Err(InputError::new(
@@ -292,7 +298,7 @@ impl Decoded {
         row: usize,
         is_well_formed: bool,
         mut game: RawGame,
-        text: &mut Vec<u8>,
+        text: &[u8],
         batch: &mut Batch,
     ) -> Result<(), &'static str> {
         let result = value(&self.result, row);
@@ -301,6 +307,8 @@ impl Decoded {
             game.problem = Some((SkipReason::from_name(reason).ok_or("an unknown reason")?, game.end));
         } else if game.result.is_none() && result != Some("*") {
             return Err("no result");
+        } else {
+            game.apply_start(text);
         }
         if let (Some(fates), Some(plies)) = (&self.fates, &self.plies) {
             let fates = bytemuck::cast(*fates.value(row).first_chunk::<32>().ok_or("no fates")?);
@@ -309,7 +317,8 @@ impl Decoded {
                 status: Status::Ok,
                 result: game.result,
                 checkmate: false,
-                plies: plies.value(row).into(),
+                plies: plies.value(row) as u32,
+                matched: 0,
             });
         } else if game.problem.is_none() {
             let moves = self.moves.as_ref().filter(|moves| moves.is_valid(row)).ok_or("no moves")?;
@@ -323,26 +332,36 @@ impl Decoded {
             (game.first_token, game.plies) = (start / 2, moves.len() as u32);
             game.checkmate = self.checkmate.as_ref().map(|column| column.value(row));
             if self.clocks.is_some() || self.evals.is_some() {
-                self.write_notes(row, moves, text);
-                game.end = text.len() as u32;
+                batch.games.notes.resize(batch.games.tokens.len(), Notes::default());
+                self.read_notes(row, &mut batch.games.notes[game.tokens()]);
             }
         }
         batch.games.list.push(game);
         Ok(())
     }
 
-    /// Games keep their clocks and evaluations as movetext.
-    fn write_notes(&self, row: usize, moves: &[[u8; 2]], text: &mut Vec<u8>) {
-        let [clocks, evals, mates] =
-            [&self.clocks, &self.evals, &self.mates].map(|lists| lists.as_ref().map(|lists| lists.value(row)));
-        let at =
-            |list: &Option<ArrayRef>, ply: usize| list.clone().filter(|list| ply < list.len() && list.is_valid(ply));
-        for (ply, uci) in moves.iter().filter_map(|&bytes| MoveCode::from_bytes(bytes).uci()).enumerate() {
-            let number = |list| at(list, ply).map(|list| list.as_primitive::<Float32Type>().value(ply));
-            let mate = at(&mates, ply).map(|list| Eval::Mate(list.as_primitive::<Int16Type>().value(ply)));
-            let notes = Notes { clock: number(&clocks), eval: number(&evals).map(Eval::Pawns).or(mate) };
-            // Writing to a vector cannot fail.
-            let _ = write!(text, " {uci} {notes}");
+    fn read_notes(&self, row: usize, notes: &mut [Notes]) {
+        each_item::<Float32Type>(&self.clocks, row, notes, |notes, clock| notes.clock = Some(clock));
+        each_item::<Int16Type>(&self.mates, row, notes, |notes, moves| notes.eval = Some(Eval::Mate(moves)));
+        each_item::<Float32Type>(&self.evals, row, notes, |notes, pawns| notes.eval = Some(Eval::Pawns(pawns)));
+    }
+}
+
+/// Shows `note` each item of a row's list that is not null, with the notes of its ply.
+fn each_item<T: ArrowPrimitiveType>(
+    lists: &Option<ListArray>,
+    row: usize,
+    notes: &mut [Notes],
+    note: impl Fn(&mut Notes, T::Native),
+) {
+    let Some(lists) = lists.as_ref().filter(|lists| lists.is_valid(row)) else { return };
+    let (items, offsets) = (lists.values().as_primitive::<T>(), lists.value_offsets());
+    if items.null_count() == items.len() {
+        return;
+    }
+    for (notes, index) in notes.iter_mut().zip(offsets[row] as usize..offsets[row + 1] as usize) {
+        if items.is_valid(index) {
+            note(notes, items.value(index));
         }
     }
 }

@@ -3,16 +3,27 @@
 
 use std::ops::RangeInclusive;
 
-use arrow_array::{RecordBatch, cast::AsArray, types::UInt16Type};
+use arrow_array::{RecordBatch, cast::AsArray, types::Int32Type};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{
     pgn::{self, Date, Speed},
-    table::checksum,
+    table::{Footer, checksum},
 };
 
 pub(super) const KEY: &str = "chessland.seal";
+
+/// Writes a [`Seal`] as JSON, after its own checksum.
+pub(super) const FOOTER: Footer = Footer {
+    key: KEY,
+    note: |rows| serde_json::to_string(&Group::of(rows)).expect("a group is plain data"),
+    join: |schema, groups| {
+        let columns = serde_json::Value::from_iter(schema.fields().iter().map(|field| field.name().as_str()));
+        let json = format!(r#"{{"columns":{columns},"groups":[{}]}}"#, groups.join(","));
+        format!("{:016x}{json}", xxh3_64(json.as_bytes()))
+    },
+};
 
 /// What a group of rows may hold. `None` is anything.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -35,10 +46,10 @@ impl Bounds {
             Some(low..=high)
         }
         let texts = |name: &str| rows[name].as_string::<i32>().iter();
-        let [white, black] = ["white_elo", "black_elo"].map(|name| rows[name].as_primitive::<UInt16Type>().iter());
+        let [white, black] = ["white_elo", "black_elo"].map(|name| rows[name].as_primitive::<Int32Type>().iter());
         let speed = |name: Option<&str>| Speed::ALL.into_iter().find(|speed| Some(speed.name()) == name);
         Self {
-            ratings: span(white.zip(black).filter_map(|(white, black)| Some(white?.midpoint(black?).into()))),
+            ratings: span(white.zip(black).filter_map(|(white, black)| Some(white?.midpoint(black?) as u32))),
             days: span(
                 texts("date")
                     .filter_map(|date| Date::parse(date?.as_bytes()))
@@ -50,7 +61,7 @@ impl Bounds {
     }
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default, Deserialize)]
 pub(super) struct Seal {
     pub columns: Vec<String>,
     pub groups: Vec<Group>,
@@ -64,12 +75,14 @@ pub(super) struct Group {
     pub sums: Vec<u32>,
 }
 
-impl Seal {
-    pub fn add(&mut self, rows: &RecordBatch) {
+impl Group {
+    pub fn of(rows: &RecordBatch) -> Self {
         let sums = rows.columns().iter().map(|column| checksum(column, 0) as u32).collect();
-        self.groups.push(Group { rows: rows.num_rows() as u64, bounds: Bounds::of(rows), sums });
+        Self { rows: rows.num_rows() as u64, bounds: Bounds::of(rows), sums }
     }
+}
 
+impl Seal {
     /// Whether some columns of a group are as they were written.
     pub fn vouches_for(&self, group: usize, rows: &RecordBatch) -> bool {
         let sum =
@@ -79,12 +92,6 @@ impl Seal {
             .iter()
             .zip(rows.columns())
             .all(|(field, column)| sum(field.name()) == Some(checksum(column, 0) as u32))
-    }
-
-    /// JSON, after its own checksum.
-    pub fn encode(&self) -> String {
-        let json = serde_json::to_string(self).expect("a seal is plain data");
-        format!("{:016x}{json}", xxh3_64(json.as_bytes()))
     }
 
     pub fn decode(text: &[u8]) -> Option<Self> {

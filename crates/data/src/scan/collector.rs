@@ -2,9 +2,8 @@
 
 use super::ScanError;
 use crate::{
-    packed::TagSet,
-    pgn::Tag,
-    replay::{Chunk, Depth, Game},
+    needs::Needs,
+    replay::{Chunk, Game},
 };
 
 /// A statistic. Each thread has its own, which sees its share of the counted games in input order.
@@ -19,39 +18,6 @@ pub trait Collector: Send {
 
     /// Takes in another thread's share. [`Game::ordinal`] tells which of two games came first.
     fn merge(&mut self, other: Self);
-}
-
-/// The parts of a game that a collector uses. The rest may be left out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Needs {
-    #[doc(hidden)]
-    pub depth: Depth,
-    #[doc(hidden)]
-    pub tags: TagSet,
-    /// Clocks and evaluations.
-    #[doc(hidden)]
-    pub comments: bool,
-}
-
-impl Needs {
-    /// Every part.
-    pub const EVERYTHING: Self = Self { depth: Depth::Mates, tags: TagSet::ALL, comments: true };
-    /// The tags, the result, the fates and the number of plies, but not the plies themselves or their comments.
-    pub const FATES: Self = Self { depth: Depth::Fates, tags: TagSet::ALL, comments: false };
-
-    #[doc(hidden)]
-    pub const fn only(depth: Depth, tags: &[Tag]) -> Self {
-        Self { depth, tags: TagSet::of(tags), comments: false }
-    }
-
-    #[doc(hidden)]
-    pub fn and(self, other: Self) -> Self {
-        Self {
-            depth: self.depth.max(other.depth),
-            tags: self.tags.and(other.tags),
-            comments: self.comments || other.comments,
-        }
-    }
 }
 
 /// What the driver feeds: a collector, or something that also wants the uncounted games, keeps their order, or can fail.

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, ops::AddAssign};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{pgn::SkipReason, table::Source};
+use crate::{needs::Needs, pgn::SkipReason, table::Source, words::count_of};
 
 /// The games of a scan. `read` is the sum of the other four.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -56,9 +56,42 @@ pub struct Summary {
     /// The games that `--verify` read again.
     #[doc(hidden)]
     pub verified: u64,
+    /// Whether any game had a clock, and an evaluation, if they were looked for.
+    #[serde(default)]
+    pub(crate) has_clocks: bool,
+    #[serde(default)]
+    pub(crate) has_evals: bool,
+    /// The games that were skipped only for where they start.
+    #[serde(default)]
+    pub(crate) chess960_left_out: u64,
+    #[serde(default)]
+    pub(crate) set_up_left_out: u64,
 }
 
 impl Summary {
+    /// Warns of what the job asked for and did not find, and of games that another flag would have let in.
+    pub(super) fn add_hints(&mut self, needs: Needs) {
+        let comments =
+            [(needs.misses_clocks && !self.has_clocks, "clock"), (needs.misses_evals && !self.has_evals, "eval")];
+        for (_, kind) in comments.into_iter().filter(|(is_missed, _)| *is_missed) {
+            self.warnings.push(format!(
+                "no game that was read has any {kind}s, so the {kind} columns are null; a packed archive has them only if it was packed with --{kind}s"
+            ));
+        }
+        if self.chess960_left_out > 0 {
+            let games = count_of(self.chess960_left_out, "game");
+            self.warnings.push(format!(
+                "left out {games} of Chess960: --starts chess960 counts them alone, and --starts all with the rest"
+            ));
+        }
+        if self.set_up_left_out > 0 {
+            let advice =
+                if needs.names { "their pieces have no names, and so no fates" } else { "--starts all counts them" };
+            self.warnings
+                .push(format!("left out {} from set-up positions: {advice}", count_of(self.set_up_left_out, "game")));
+        }
+    }
+
     /// How many skipped games of each reason the warnings locate.
     #[doc(hidden)]
     pub const LOCATED: u64 = 3;

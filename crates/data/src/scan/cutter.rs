@@ -2,8 +2,8 @@
 
 use bytes::Bytes;
 
-use super::{error::ScanError, in_order::Turns, sequencer::Step, supply::Stock};
-use crate::packed::Rows;
+use super::{error::ScanError, sequencer::Step, supply::Stock};
+use crate::{packed::Rows, table::Turns};
 
 /// Games that one thread reads at a time.
 pub(super) enum Uncut {

@@ -5,7 +5,7 @@ use super::{Consumer, Needs, Scan, ScanError};
 use crate::{
     cpu::Kernel,
     input::Input,
-    pgn::{GameResult, Tag},
+    pgn::{GameResult, Notes, Tag},
     replay::{Chunk, Fate, Ply, Status},
 };
 
@@ -21,6 +21,7 @@ pub struct Seen {
     pub plies: Vec<Ply>,
     pub fates: Option<[Fate; 32]>,
     pub is_checkmate: bool,
+    pub notes: Vec<Notes>,
 }
 
 impl Consumer for Vec<Seen> {
@@ -33,12 +34,7 @@ impl Consumer for Vec<Seen> {
         self.extend(games.map(|game| {
             let is_ok = game.status() == Status::Ok;
             // These must not panic, whatever the game.
-            std::hint::black_box((
-                game.tags().distinct(),
-                game.tags().label(),
-                game.evals(),
-                (!is_ok).then(|| game.fault()),
-            ));
+            std::hint::black_box((game.tags().distinct(), game.tags().label(), (!is_ok).then(|| game.fault())));
             Seen {
                 ordinal: game.ordinal(),
                 offset: game.offset(),
@@ -48,6 +44,7 @@ impl Consumer for Vec<Seen> {
                 plies: if is_ok { game.plies().to_vec() } else { Vec::new() },
                 fates: is_ok.then(|| *game.fates()),
                 is_checkmate: game.is_checkmate(),
+                notes: if is_ok { game.notes().into_owned() } else { Vec::new() },
             }
         }));
         Ok(())

@@ -8,7 +8,7 @@ use std::{
 use bytes::Bytes;
 
 use super::{
-    collector::{Collector, Consumer, Needs},
+    collector::{Collector, Consumer},
     control::Progress,
     counts::Summary,
     cutter::Uncut,
@@ -20,7 +20,7 @@ use super::{
     supply::Supply,
     worker::{Load, Worker},
 };
-use crate::input::Position;
+use crate::{input::Position, needs::Needs};
 
 impl Scan {
     /// Gives each thread a collector, shows every counted game to one of them, and merges them.
@@ -120,6 +120,7 @@ impl<'a> Running<'a> {
     pub fn finish(self) -> Result<Summary, ScanError> {
         let state = self.state.into_inner().unwrap_or_else(PoisonError::into_inner);
         let mut summary = state.tasks.sequencer.expect("no thread is at work").finish()?;
+        summary.add_hints(self.needs);
         summary.verified = state.check.verdict()?;
         Ok(summary)
     }
@@ -207,7 +208,7 @@ impl<'a> Running<'a> {
         if let Ok(Step::Text(load, Some(_))) = &step {
             state.tasks.cutter.chunk_bytes = self.scan.chunk_for(load.text.len() / load.batch.endings.len().max(1));
         }
-        state.tasks.steps.fill(place, step.map(|step| (step, progress)).map_err(ScanError::from));
+        state.tasks.steps.fill(place, step.map(|step| (step, progress)));
         state
     }
 

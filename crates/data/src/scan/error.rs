@@ -1,6 +1,6 @@
 //! Why a scan, or a job built on one, could not be finished.
 
-use crate::{input::InputError, table::TableError};
+use crate::{ask::ExpressionError, input::InputError, table::TableError};
 
 /// A job could not be finished. The message names the file, the place and the cause.
 #[derive(Debug, thiserror::Error)]
@@ -18,6 +18,8 @@ pub enum ErrorKind {
     Misuse,
     /// An archive is missing, damaged or not one of games, or a strict scan met a game that it would skip.
     Input,
+    /// An expression cannot be worked out on some ply, as when it divides by zero, or it makes too many groups.
+    Expression,
     /// A stored table is damaged, newer than this program, or not the one that was asked for.
     Table,
     /// The system refused to read or write a table.
@@ -65,5 +67,11 @@ impl From<TableError> for ScanError {
             TableError::Invalid { .. } => ErrorKind::Table,
         };
         Self::new(kind, error)
+    }
+}
+
+impl From<ExpressionError> for ScanError {
+    fn from(error: ExpressionError) -> Self {
+        Self::new(ErrorKind::Expression, error)
     }
 }

@@ -14,7 +14,6 @@ mod differential;
 mod driver;
 mod error;
 mod filter;
-mod in_order;
 mod plan;
 mod reference;
 mod scheduler;
@@ -27,15 +26,16 @@ mod worker;
 mod tests;
 
 pub use checkpoint::{Checkpoints, Resume};
-pub use collector::{Collector, Consumer, Needs};
+pub use collector::{Collector, Consumer};
 pub use control::{Cancel, Progress};
 pub use counts::{GameCounts, Summary};
 pub use differential::assert_paths_agree;
 pub use driver::Running;
 pub use error::{ErrorKind, ScanError};
 pub use filter::Filter;
-pub use in_order::InOrder;
 pub use plan::Scan;
 pub use reference::replay_with_pgn_reader;
 pub use sequencer::Cursor;
 pub use slice::{Slice, SliceKey, Slicer};
+
+pub use crate::{needs::Needs, table::InOrder};

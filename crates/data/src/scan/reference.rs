@@ -8,7 +8,7 @@ use shakmaty::{Chess, Color, Move, Position, Square};
 
 use super::ScanError;
 use crate::{
-    pgn::{GameResult, SkipReason},
+    pgn::{GameResult, SkipReason, Start},
     replay::{Fate, Game, PieceId, Status},
 };
 
@@ -162,6 +162,7 @@ impl Check {
             use SkipReason::{AmbiguousMove, CustomStart, IllegalMove, Variant};
             matches!(game.status(), Status::Ok | Status::Skipped(Variant | CustomStart | IllegalMove | AmbiguousMove))
                 && game.has_own_text()
+                && (game.start() == Start::Standard || game.status() != Status::Ok)
         };
         for game in games.filter(has_verdict) {
             let first: Vec<_> = disagreement(&game)

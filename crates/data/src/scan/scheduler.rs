@@ -6,11 +6,11 @@ use std::collections::VecDeque;
 use super::{
     cutter::{Cut, Cutter, Uncut},
     error::ScanError,
-    in_order::Turns,
     sequencer::{Ready, Sequencer, Step},
     supply::Supply,
     worker::Load,
 };
+use crate::table::Turns;
 
 /// A step for the sequencer, with how many of the input's own bytes it stands for.
 pub(super) type Sequenced = Result<(Step, u64), ScanError>;

@@ -8,12 +8,12 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     ErrorKind, Scan, ScanError, Summary,
-    worker::{Guess, Load, Worker},
+    worker::{Guess, Load, Worker, keep_matching},
 };
 use crate::{
     input::{Closing, InputError, Item, Opening, Position},
-    pgn::{End, Rest},
-    replay::Status,
+    pgn::{End, Rest, SkipReason, Start},
+    replay::{Origin, Status},
 };
 
 /// How far a scan has come: all that another process needs to go on from there.
@@ -224,6 +224,22 @@ impl<'a> Sequencer<'a> {
         self.note_games();
         let Cursor { summary, seen, .. } = &mut self.cursor;
         load.ordinal = summary.games.read;
+        load.failure.take().map_or(Ok(()), Err)?;
+        for condition in self.scan.filter.conditions.iter().filter(|condition| condition.needs_place()) {
+            let Load { text, batch, offset, in_rows, ordinal, .. } = &mut *load;
+            let origin = Origin {
+                text,
+                input: &self.input,
+                input_index: 0,
+                offset: *offset,
+                in_rows: *in_rows,
+                ordinal: *ordinal,
+            };
+            keep_matching(self.scan, condition, batch, &origin)?;
+        }
+        let notes = &load.batch.games.notes;
+        summary.has_clocks = summary.has_clocks || notes.iter().any(|notes| notes.clock.is_some());
+        summary.has_evals = summary.has_evals || notes.iter().any(|notes| notes.eval.is_some());
         summary.plain_reads += load.batch.games.plain;
         summary.careful_replays += load.batch.careful;
         for index in 0..load.batch.endings.len() {
@@ -245,6 +261,12 @@ impl<'a> Sequencer<'a> {
                 }
                 Status::Filtered => summary.games.filtered += 1,
                 Status::Skipped(reason) => {
+                    let is_for_its_start = matches!(reason, SkipReason::Variant | SkipReason::CustomStart);
+                    match load.batch.games.list[index].from {
+                        Start::Chess960 if is_for_its_start => summary.chess960_left_out += 1,
+                        Start::SetUp if is_for_its_start => summary.set_up_left_out += 1,
+                        _ => {}
+                    }
                     let count = summary.games.skipped.entry(reason).or_default();
                     *count += 1;
                     if *count <= Summary::LOCATED {

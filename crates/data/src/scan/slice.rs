@@ -1,7 +1,7 @@
 //! The groups of games that `--by` counts apart.
 
 use crate::{
-    packed::TagSet,
+    needs::TagSet,
     pgn::{self, GameResult, Speed, Tag},
     replay::Game,
 };

@@ -5,7 +5,7 @@ use bytes::Bytes;
 use super::{Needs, Scan, ScanError, sequencer::Step};
 use crate::{
     input::{Block, Feed, Item, Piece, Position},
-    packed::{Next, Packed, Rows, Wanted},
+    packed::{Next, Packed, Rows},
     table::Source,
 };
 
@@ -24,7 +24,7 @@ pub(super) type Job = Box<dyn FnOnce() -> Result<(Stock, u64), ScanError> + Send
 
 pub(super) struct Supply<'a> {
     scan: &'a Scan,
-    wanted: Wanted,
+    wanted: Needs,
     feed: Feed,
     /// The input in hand, and where in it the scan starts.
     source: Source,
@@ -38,10 +38,9 @@ fn text(block: Block) -> (Stock, u64) {
 
 impl<'a> Supply<'a> {
     pub fn new(scan: &'a Scan, needs: Needs, items: Vec<Item>, from: Position) -> Result<Self, ScanError> {
-        let wanted = Wanted { depth: needs.depth, tags: needs.tags, comments: needs.comments };
         Ok(Self {
             scan,
-            wanted,
+            wanted: needs,
             feed: Feed::new(items, scan.shard, from)?,
             source: Source::default(),
             from: 0,

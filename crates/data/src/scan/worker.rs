@@ -2,11 +2,12 @@
 
 use bytes::Bytes;
 
-use super::{Needs, Scan, filter};
+use super::{error::ScanError, filter, plan::Scan};
 use crate::{
-    input::InputError,
+    ask::Condition,
+    needs::Needs,
     packed::Rows,
-    pgn::{self, End, Reader, Rest, SkipReason},
+    pgn::{self, End, RawGame, Reader, Rest, SkipReason, Start, Starts},
     replay::{Batch, Ending, Origin, Replayer, Status},
 };
 
@@ -24,6 +25,8 @@ pub(super) struct Load {
     pub is_reusable: bool,
     /// Set by the sequencer.
     pub ordinal: u64,
+    /// A condition failed on one of its games. That matters only if the chunk's guess was right.
+    pub failure: Option<ScanError>,
 }
 
 impl Load {
@@ -49,13 +52,14 @@ pub(super) struct Worker<'a> {
     scan: &'a Scan,
     pub reader: Reader,
     replayer: Replayer,
+    needs: Needs,
     scratch: Vec<u8>,
 }
 
 impl<'a> Worker<'a> {
     pub fn new(scan: &'a Scan, needs: Needs) -> Self {
-        let reader = Reader::new(scan.kernel).with_limit(scan.game_bytes);
-        Self { scan, reader, replayer: Replayer::new(scan.kernel, needs.depth), scratch: Vec::new() }
+        let reader = Reader::new(scan.kernel).with_limit(scan.game_bytes).with_notes(needs.comments);
+        Self { scan, reader, replayer: Replayer::new(scan.kernel, needs.depth), needs, scratch: Vec::new() }
     }
 
     /// Reads a chunk without knowing what came before it.
@@ -75,7 +79,7 @@ impl<'a> Worker<'a> {
         rest
     }
 
-    pub fn unpack(&mut self, rows: &Rows, load: &mut Load) -> Result<(), InputError> {
+    pub fn unpack(&mut self, rows: &Rows, load: &mut Load) -> Result<(), ScanError> {
         load.batch.clear();
         load.text = rows.unpack(self.scan.kernel, &mut self.reader, &mut load.batch)?.into();
         (load.offset, load.in_rows) = (rows.first(), true);
@@ -83,38 +87,81 @@ impl<'a> Worker<'a> {
         Ok(())
     }
 
+    /// What becomes of a game before it is replayed.
+    #[inline]
+    fn status_by_tags(&self, game: &RawGame, text: &[u8]) -> Status {
+        let (filter, tags) = (&self.scan.filter, game.tags(text));
+        match (game.from, filter.starts, game.problem) {
+            // No filter can know what unreadable text holds.
+            (_, _, Some((SkipReason::Unreadable, _))) => Status::Skipped(SkipReason::Unreadable),
+            _ if !filter.wants_tags(&tags) => Status::Filtered,
+            (Start::Standard, Starts::Chess960, None) => Status::Filtered,
+            (Start::Chess960, Starts::Standard, _) => Status::Skipped(Start::unwanted(&tags)),
+            (Start::SetUp, starts, _) if starts != Starts::All || self.needs.names => {
+                Status::Skipped(Start::unwanted(&tags))
+            }
+            (_, _, Some((reason, _))) => Status::Skipped(reason),
+            _ => Status::Ok,
+        }
+    }
+
     fn play(&mut self, load: &mut Load) {
         let (filter, batch) = (&self.scan.filter, &mut load.batch);
+        let origin = Origin { text: &load.text, ..Origin::default() };
         // A packed archive may come with its endings.
         let is_played = !batch.endings.is_empty();
         batch.endings.resize(batch.games.list.len(), Ending::unplayed(Status::Ok));
         for (game, ending) in batch.games.list.iter().zip(&mut batch.endings) {
-            // No filter can know what unreadable text holds.
-            if !filter.wants_tags(&game.tags(&load.text)) && !matches!(game.problem, Some((SkipReason::Unreadable, _)))
-            {
-                ending.status = Status::Filtered;
-            } else if let Some((reason, _)) = game.problem {
-                ending.status = Status::Skipped(reason);
+            ending.status = self.status_by_tags(game, &load.text);
+        }
+        for condition in filter.early_conditions() {
+            let legal = legal_so_far(batch);
+            let games: Vec<_> = legal.iter().map(|&index| batch.chunk(&origin).game(index)).collect();
+            for (index, may_match) in legal.into_iter().zip(condition.may_match(self.scan.kernel, &games)) {
+                batch.endings[index].status = if may_match { Status::Ok } else { Status::Filtered };
             }
         }
         if !is_played {
-            self.replayer.replay(batch);
+            self.replayer.replay(&load.text, batch);
         }
-        let origin = Origin { text: &load.text, ..Origin::default() };
         if filter.looks_at_play() {
-            for index in 0..batch.endings.len() {
-                if batch.endings[index].status == Status::Ok && !filter.wants_play(&batch.chunk(&origin).game(index)) {
+            for index in legal_so_far(batch) {
+                let game = batch.chunk(&origin).game(index);
+                if filter.wants_play(&game) {
+                    batch.endings[index].matched = filter.matched_ply(&game).unwrap_or(0) as u32;
+                } else {
                     batch.endings[index].status = Status::Filtered;
                 }
             }
         }
+        let mut conditions = filter.conditions.iter().filter(|condition| !condition.needs_place());
+        load.failure = conditions.try_for_each(|condition| keep_matching(self.scan, condition, batch, &origin)).err();
         load.identities.clear();
         if filter.dedup {
-            let identities = batch
-                .chunk(&origin)
-                .games()
-                .map(|game| if game.is_counted() { filter::identity(&game, &mut self.scratch) } else { 0 });
+            let games = batch.chunk(&origin).games();
+            let identities =
+                games.map(|game| if game.is_counted() { filter::identity(&game, &mut self.scratch) } else { 0 });
             load.identities.extend(identities);
         }
     }
+}
+
+fn legal_so_far(batch: &Batch) -> Vec<usize> {
+    (0..batch.endings.len()).filter(|&index| batch.endings[index].status == Status::Ok).collect()
+}
+
+/// Filters out the games with no ply on which a condition is true, and notes the first such ply of the others.
+pub(super) fn keep_matching(
+    scan: &Scan,
+    condition: &Condition,
+    batch: &mut Batch,
+    origin: &Origin<'_>,
+) -> Result<(), ScanError> {
+    let legal = legal_so_far(batch);
+    let games: Vec<_> = legal.iter().map(|&index| batch.chunk(origin).game(index)).collect();
+    for (index, matched) in legal.into_iter().zip(condition.first_matches(scan.kernel, &games)?) {
+        let ending = &mut batch.endings[index];
+        (ending.matched, ending.status) = (matched, if matched > 0 { Status::Ok } else { Status::Filtered });
+    }
+    Ok(())
 }

@@ -54,6 +54,9 @@ pub fn checksum(column: &dyn Array, seed: u64) -> u64 {
         DataType::Dictionary(..) => {
             checksum(column.as_any_dictionary().keys(), checksum(column.as_any_dictionary().values(), sum))
         }
+        DataType::FixedSizeBinary(_) if nulls.is_some() => {
+            column.as_fixed_size_binary().iter().flatten().fold(sum, |sum, value| xxh3_64_with_seed(value, sum))
+        }
         DataType::FixedSizeBinary(_) => xxh3_64_with_seed(column.as_fixed_size_binary().value_data(), sum),
         DataType::Boolean => xxh3_64_with_seed(
             &column.as_boolean().iter().map(|flag| u8::from(flag == Some(true))).collect::<Vec<_>>(),

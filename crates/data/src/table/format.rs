@@ -11,6 +11,9 @@ pub enum Format {
     FatesCheckpoint,
     /// Packed games.
     Games,
+    /// What `count` and `plies` write. chessland does not read them back.
+    Answer,
+    Plies,
     Book,
     BookExamples,
     /// The games that a book stores, and which of them reached each position.
@@ -29,7 +32,9 @@ impl Format {
         match self {
             Self::Fates => 1,
             Self::FatesCheckpoint => 1,
-            Self::Games => 1,
+            Self::Games => 2,
+            Self::Answer => 1,
+            Self::Plies => 1,
             Self::Book => 2,
             Self::BookExamples => 2,
             // These two came with format 2 of the book, whose compressed batches they share.

@@ -1,9 +1,13 @@
 //! Tables on disk: Arrow and Parquet files, the run that made them, and writes that are all or nothing.
 
 mod arrow_file;
+mod cells;
 mod checksum;
 mod columns;
+mod concat;
 mod format;
+mod in_order;
+mod long;
 mod map;
 mod read;
 mod run;
@@ -17,14 +21,19 @@ use std::{
 };
 
 pub use arrow_file::ArrowFile;
+pub use cells::{Cell, Cells, RowBuilder};
 pub use checksum::checksum;
 pub use columns::Columns;
+pub use concat::concat;
 pub use format::{Format, check_version};
+pub use in_order::InOrder;
+pub(crate) use in_order::Turns;
+pub use long::{Footer, LongTable, TableFormat};
 pub use map::{map_file, map_memory, map_range, read_at};
 pub use read::{guarded, panic_is_expected, read_table};
 pub use run::{Example, Part, Run, ShardOf, Source};
 pub use scratch::{Scratch, remove_all_scratch};
-pub use text::{csv_text, is_unsafe, write_json, write_json_line};
+pub use text::{csv_rows, csv_text, is_unsafe, json_rows, write_json, write_json_line};
 pub use write::{Outputs, arrow_io, create_file, parquet_io, parquet_properties, write_file};
 
 /// A table could not be read or written.

@@ -2,7 +2,10 @@
 
 use std::io::{self, Write};
 
+use arrow_array::RecordBatch;
 use serde::Serialize;
+
+use super::cells::{Cell, Cells};
 
 /// Whether a terminal might obey a character, or reorder a line for it.
 pub fn is_unsafe(c: char) -> bool {
@@ -23,6 +26,32 @@ pub fn write_json(out: impl Write, value: &impl Serialize) -> io::Result<()> {
 /// [`write_json`], and a line end.
 pub fn write_json_line(mut out: impl Write, value: &impl Serialize) -> io::Result<()> {
     write_json(&mut out, value).and_then(|()| out.write_all(b"\n"))
+}
+
+/// A table's rows as CSV, where null is an empty field.
+pub fn csv_rows(table: &RecordBatch, out: &mut Vec<u8>) -> io::Result<()> {
+    let (cells, mut csv) = (Cells::of(table), csv::Writer::from_writer(out));
+    for row in 0..table.num_rows() {
+        csv.write_record(cells.row(row).map(|cell| match cell {
+            Cell::Null => String::new(),
+            Cell::Text(text) => csv_text(text),
+            other => other.to_string(),
+        }))?;
+    }
+    csv.flush()
+}
+
+/// A table's rows as a JSON object on each line, with the keys in the columns' order.
+pub fn json_rows(table: &RecordBatch, out: &mut Vec<u8>) -> io::Result<()> {
+    struct Object<'a>(&'a RecordBatch, &'a Cells<'a>, usize);
+    impl Serialize for Object<'_> {
+        fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+            let Self(table, cells, row) = self;
+            serializer.collect_map(table.schema_ref().fields().iter().map(|field| field.name()).zip(cells.row(*row)))
+        }
+    }
+    let cells = Cells::of(table);
+    (0..table.num_rows()).try_for_each(|row| write_json_line(&mut *out, &Object(table, &cells, row)))
 }
 
 struct Escaping;

@@ -1,7 +1,7 @@
 //! Four lanes in AVX2 and eight in AVX-512.
 //!
-//! SAFETY, for every block here: these types are used only within `kernel`'s functions compiled for their instructions,
-//! which run only with a `Kernel` that proves the CPU has them. Loads are unaligned and stay within their arrays.
+//! SAFETY, for every block here: these types are private to `cpu`, which hands them only to work that it runs with a
+//! `Kernel` for their instructions. Loads are unaligned and stay within their arrays.
 
 use std::{
     arch::x86_64::*,

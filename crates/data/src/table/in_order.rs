@@ -6,7 +6,7 @@ use std::{
 };
 
 /// A queue whose places are numbered from 0, filled in any order, and emptied in order.
-pub(super) struct Turns<T> {
+pub(crate) struct Turns<T> {
     places: VecDeque<Option<T>>,
     /// The number of the first place.
     first: u64,
@@ -57,7 +57,7 @@ impl<T, W> InOrder<T, W> {
     }
 
     /// Keeps a piece until its turn, and writes every piece whose turn has come. Each turn must be handed in once.
-    pub fn hand_in<E>(&self, turn: u64, piece: T, write: impl Fn(&mut W, T) -> Result<(), E>) -> Result<(), E> {
+    pub fn hand_in<E>(&self, turn: u64, piece: T, mut write: impl FnMut(&mut W, T) -> Result<(), E>) -> Result<(), E> {
         let (waiting, destination) = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
         waiting.fill(turn, piece);
         while let Some(piece) = waiting.pop() {

@@ -1,13 +1,42 @@
-//! Which vector instructions the token finder and the replay use, chosen at run time.
+//! The vector instructions that the token finder and the replay use, chosen at run time. All vector `unsafe` is here.
+//!
+//! An algorithm is written once, generic over [`Block`] or [`Lanes`], and handed to a [`Kernel`] to run. No other module
+//! can name the types that need special instructions, so none can use them on a CPU that lacks those.
+
+#![allow(unsafe_code)]
+
+mod blocks;
+#[cfg(target_arch = "x86_64")]
+mod blocks_x86;
+mod lanes;
+#[cfg(target_arch = "x86_64")]
+mod lanes_x86;
 
 use std::{fmt, str::FromStr};
+
+pub(crate) use blocks::Block;
+pub(crate) use lanes::{EACH_BYTE, Lanes, MAX_LANES};
+
+/// Work on text. `run` and all that it calls must be inlined, so that they are compiled for the kernel's instructions.
+pub(crate) trait OnBlocks {
+    type Output;
+
+    fn run<B: Block>(self) -> Self::Output;
+}
+
+/// Work on several games at once, to be inlined likewise.
+pub(crate) trait OnLanes {
+    type Output;
+
+    fn run<L: Lanes>(self) -> Self::Output;
+}
 
 /// An instruction set that this CPU can run: holding one is the proof.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Kernel(Isa);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Isa {
+enum Isa {
     /// No tuned path: the plain reader and shakmaty, which the others are tested against.
     Plain,
     Portable,
@@ -38,8 +67,21 @@ macro_rules! compiled_for {
         $function
     };
 }
+
+/// Runs work with a vector type, in a function compiled for that type's instructions.
 #[cfg(target_arch = "x86_64")]
-pub(crate) use compiled_for;
+macro_rules! run_as {
+    ($isa:ident, $kind:ident, $vectors:ty, $work:expr) => {{
+        compiled_for!(
+            $isa,
+            fn run<W: $kind>(work: W) -> W::Output {
+                work.run::<$vectors>()
+            }
+        );
+        // SAFETY: this is used only in the arm for its own `Isa`, and a `Kernel` exists only for what this CPU has.
+        unsafe { run($work) }
+    }};
+}
 
 impl Kernel {
     /// The plain reader and shakmaty.
@@ -84,8 +126,45 @@ impl Kernel {
         work()
     }
 
-    pub(crate) fn isa(self) -> Isa {
-        self.0
+    /// `None` for the plain kernel, which has no vectors.
+    #[inline]
+    pub(crate) fn on_blocks<W: OnBlocks>(self, work: W) -> Option<W::Output> {
+        Some(match self.0 {
+            Isa::Plain => return None,
+            Isa::Portable => work.run::<blocks::Portable>(),
+            #[cfg(target_arch = "x86_64")]
+            Isa::Avx2 => run_as!(Avx2, OnBlocks, blocks_x86::Avx2, work),
+            #[cfg(target_arch = "x86_64")]
+            Isa::Avx512 => run_as!(Avx512, OnBlocks, blocks_x86::Avx512<false>, work),
+            #[cfg(target_arch = "x86_64")]
+            Isa::Avx512Vbmi2 => run_as!(Avx512Vbmi2, OnBlocks, blocks_x86::Avx512<true>, work),
+        })
+    }
+
+    /// `None` for the plain kernel, which has no lanes.
+    #[inline]
+    pub(crate) fn on_lanes<W: OnLanes>(self, work: W) -> Option<W::Output> {
+        Some(match self.0 {
+            Isa::Plain => return None,
+            Isa::Portable => work.run::<u64>(),
+            #[cfg(target_arch = "x86_64")]
+            Isa::Avx2 => run_as!(Avx2, OnLanes, lanes_x86::Avx2, work),
+            #[cfg(target_arch = "x86_64")]
+            Isa::Avx512 | Isa::Avx512Vbmi2 => run_as!(Avx512, OnLanes, lanes_x86::Avx512, work),
+        })
+    }
+
+    /// How many games it replays at once.
+    pub(crate) fn lane_count(self) -> usize {
+        struct Count;
+        impl OnLanes for Count {
+            type Output = usize;
+
+            fn run<L: Lanes>(self) -> usize {
+                L::COUNT
+            }
+        }
+        self.on_lanes(Count).unwrap_or(1)
     }
 }
 

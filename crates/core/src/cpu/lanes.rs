@@ -5,12 +5,12 @@ use std::ops::{BitAnd, BitOr, BitXor, Not};
 use shakmaty::{Bitboard, Square, attacks};
 
 /// The most lanes that any implementation has.
-pub(super) const MAX_LANES: usize = 8;
-pub(super) const EACH_BYTE: u64 = u64::MAX / 255;
+pub(crate) const MAX_LANES: usize = 8;
+pub(crate) const EACH_BYTE: u64 = u64::MAX / 255;
 
 /// What a square sees. The sliders' sets hold at least the first occupied square in each direction, and no other
 /// occupied one.
-pub(super) struct Sight<L> {
+pub(crate) struct Sight<L> {
     pub straight: L,
     pub diagonal: L,
     pub knight: L,
@@ -18,10 +18,7 @@ pub(super) struct Sight<L> {
 }
 
 /// Lanes of 64 bits.
-///
-/// The x86 implementations are sound only on a CPU with their instructions. They are private to `replay`, and used only
-/// within functions compiled for those instructions.
-pub(super) trait Lanes:
+pub(crate) trait Lanes:
     Copy + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self> + Not<Output = Self>
 {
     const COUNT: usize;

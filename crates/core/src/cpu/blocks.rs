@@ -1,0 +1,66 @@
+//! 64 bytes of text as bit masks, and the form of it that runs anywhere.
+
+use wide::u8x16;
+
+/// 64 bytes in vector registers. Bit `i` of a mask speaks of byte `i`.
+pub(crate) trait Block: Copy {
+    fn load(bytes: &[u8; 64]) -> Self;
+
+    fn equals(self, byte: u8) -> u64;
+
+    fn between(self, low: u8, high: u8) -> u64;
+
+    /// Bit `i` of the answer is the parity of bits 0 to `i`.
+    #[inline(always)]
+    fn prefix_xor(self, bits: u64) -> u64 {
+        [1, 2, 4, 8, 16, 32].into_iter().fold(bits, |bits, shift| bits ^ bits << shift)
+    }
+
+    /// Writes `base` plus the index of each set bit to the start of `out`. The rest of `out` may be overwritten.
+    #[inline(always)]
+    fn places(self, mask: u64, base: u32, out: &mut [u32; 64]) {
+        places_by_bits(mask, base, out);
+    }
+}
+
+/// Writes in fixed steps, because a loop that ends after the last bit is mispredicted at every block.
+#[inline(always)]
+pub(super) fn places_by_bits(mut mask: u64, base: u32, out: &mut [u32; 64]) {
+    for step in [0..4, 4..14, 14..24, 24..64] {
+        for place in &mut out[step] {
+            *place = base + mask.trailing_zeros();
+            mask &= mask.wrapping_sub(1);
+        }
+        if mask == 0 {
+            break;
+        }
+    }
+}
+
+/// The vectors that the target always has: NEON on Arm, SSE2 on x86-64.
+#[derive(Clone, Copy)]
+pub(super) struct Portable([u8x16; 4]);
+
+impl Portable {
+    #[inline(always)]
+    fn mask(self, test: impl Fn(u8x16) -> u8x16) -> u64 {
+        self.0.into_iter().rev().fold(0, |mask, bytes| mask << 16 | u64::from(test(bytes).to_bitmask()))
+    }
+}
+
+impl Block for Portable {
+    #[inline(always)]
+    fn load(bytes: &[u8; 64]) -> Self {
+        Self(bytemuck::cast(*bytes))
+    }
+
+    #[inline(always)]
+    fn equals(self, byte: u8) -> u64 {
+        self.mask(|bytes| bytes.simd_eq(u8x16::splat(byte)))
+    }
+
+    #[inline(always)]
+    fn between(self, low: u8, high: u8) -> u64 {
+        self.mask(|bytes| bytes.simd_eq(bytes.max(u8x16::splat(low)).min(u8x16::splat(high))))
+    }
+}

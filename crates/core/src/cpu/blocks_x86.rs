@@ -1,0 +1,106 @@
+//! 64 bytes in AVX2 and in AVX-512.
+//!
+//! SAFETY, for every block here: these types are private to `cpu`, which hands them only to work that it runs with a
+//! `Kernel` for their instructions. Loads and stores are unaligned and stay within the arrays that they are given.
+
+use std::arch::x86_64::*;
+
+use super::blocks::{Block, places_by_bits};
+
+#[derive(Clone, Copy)]
+pub(super) struct Avx2(__m256i, __m256i);
+
+impl Avx2 {
+    #[inline(always)]
+    fn same(self, other: Self) -> u64 {
+        let low = unsafe { _mm256_movemask_epi8(_mm256_cmpeq_epi8(self.0, other.0)) };
+        let high = unsafe { _mm256_movemask_epi8(_mm256_cmpeq_epi8(self.1, other.1)) };
+        u64::from(low as u32) | u64::from(high as u32) << 32
+    }
+}
+
+impl Block for Avx2 {
+    #[inline(always)]
+    fn load(bytes: &[u8; 64]) -> Self {
+        unsafe { Self(_mm256_loadu_si256(bytes.as_ptr().cast()), _mm256_loadu_si256(bytes[32..].as_ptr().cast())) }
+    }
+
+    #[inline(always)]
+    fn equals(self, byte: u8) -> u64 {
+        let byte = unsafe { _mm256_set1_epi8(byte as i8) };
+        self.same(Self(byte, byte))
+    }
+
+    #[inline(always)]
+    fn between(self, low: u8, high: u8) -> u64 {
+        unsafe {
+            let (low, high) = (_mm256_set1_epi8(low as i8), _mm256_set1_epi8(high as i8));
+            self.same(Self(
+                _mm256_min_epu8(_mm256_max_epu8(self.0, low), high),
+                _mm256_min_epu8(_mm256_max_epu8(self.1, low), high),
+            ))
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Avx512<const VBMI2: bool>(__m512i);
+
+impl<const VBMI2: bool> Block for Avx512<VBMI2> {
+    #[inline(always)]
+    fn load(bytes: &[u8; 64]) -> Self {
+        unsafe { Self(_mm512_loadu_si512(bytes.as_ptr().cast())) }
+    }
+
+    #[inline(always)]
+    fn equals(self, byte: u8) -> u64 {
+        unsafe { _mm512_cmpeq_epi8_mask(self.0, _mm512_set1_epi8(byte as i8)) }
+    }
+
+    #[inline(always)]
+    fn between(self, low: u8, high: u8) -> u64 {
+        unsafe {
+            _mm512_cmple_epu8_mask(
+                _mm512_sub_epi8(self.0, _mm512_set1_epi8(low as i8)),
+                _mm512_set1_epi8((high - low) as i8),
+            )
+        }
+    }
+
+    #[inline(always)]
+    fn prefix_xor(self, bits: u64) -> u64 {
+        unsafe {
+            _mm_cvtsi128_si64(_mm_clmulepi64_si128::<0>(_mm_cvtsi64_si128(bits as i64), _mm_set1_epi8(-1))) as u64
+        }
+    }
+
+    #[inline(always)]
+    fn places(self, mask: u64, base: u32, out: &mut [u32; 64]) {
+        const INDICES: [u8; 64] = {
+            let (mut indices, mut index) = ([0; 64], 0);
+            while index < 64 {
+                indices[index] = index as u8;
+                index += 1;
+            }
+            indices
+        };
+        let bases = unsafe { _mm512_set1_epi32(base as i32) };
+        if VBMI2 && mask.count_ones() <= 16 {
+            return unsafe {
+                let packed = _mm512_castsi512_si128(_mm512_maskz_compress_epi8(mask, Self::load(&INDICES).0));
+                _mm512_storeu_si512(out.as_mut_ptr().cast(), _mm512_add_epi32(_mm512_cvtepu8_epi32(packed), bases));
+            };
+        }
+        if mask.count_ones() <= 4 {
+            return places_by_bits(mask, base, out);
+        }
+        for (quarter, indices) in INDICES.as_chunks::<16>().0.iter().enumerate() {
+            let written = (mask & ((1 << (16 * quarter)) - 1)).count_ones() as usize;
+            unsafe {
+                let places = _mm512_add_epi32(_mm512_cvtepu8_epi32(bytemuck::cast(*indices)), bases);
+                let packed = _mm512_maskz_compress_epi32((mask >> (16 * quarter)) as u16, places);
+                _mm512_storeu_si512(out[written..][..16].as_mut_ptr().cast(), packed);
+            }
+        }
+    }
+}

@@ -1,0 +1,388 @@
+//! Every column of the table. An entry here is all that a new one needs: `--help` and the manual are made from it.
+
+use std::{borrow::Cow, sync::LazyLock};
+
+use shakmaty::{Color, File, Position, Role};
+
+use super::{
+    frame::Frame,
+    position,
+    values::Values,
+    vector::{GAP, Type, Vector, bits},
+    words::{CASTLES, COLORS, ROLES, Words},
+};
+use crate::{
+    needs::{Needs, Stage, TagSet},
+    packed::{self, Value},
+    pgn::{GameResult, Tag},
+    replay::{Depth, Game},
+};
+
+/// Reads a column at some rows. With the flag set, a position is the one that the move leaves.
+type Read = fn(&mut Frame<'_>, &[u32], bool) -> Vector;
+
+#[derive(Clone, Copy)]
+pub(super) enum Source {
+    Rows(Read),
+    /// A column of `chessland games`.
+    Game(Value),
+}
+
+/// What turning the board to the mover's side does to a column, when Black moves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flip {
+    Nothing,
+    Set,
+    /// The text's digits are ranks.
+    Ranks,
+    MoveCode,
+    Fen,
+}
+
+pub struct Column {
+    pub name: &'static str,
+    /// The heading that it is listed under.
+    pub group: &'static str,
+    pub help: &'static str,
+    pub kind: Type,
+    pub flip: Flip,
+    pub(super) values: Values,
+    pub(super) needs: Needs,
+    pub(super) stage: Stage,
+    /// Roughly the nanoseconds that a row takes. Of several conditions, the cheapest is tried first.
+    pub(super) cost: u32,
+    pub(super) source: Source,
+}
+
+const PLIES: Needs = Needs::only(Depth::Plies, &[]);
+const CLOCKS: Needs = Needs { comments: true, misses_clocks: true, ..PLIES };
+const EVALS: Needs = Needs { comments: true, misses_evals: true, ..PLIES };
+const ELOS: [Tag; 2] = [Tag::WhiteElo, Tag::BlackElo];
+const NAMES: [Tag; 2] = [Tag::White, Tag::Black];
+
+fn column(name: &'static str, kind: Type, help: &'static str, read: Read) -> Column {
+    let (flip, values, source) = (Flip::Nothing, Values::Any, Source::Rows(read));
+    Column { name, group: "", help, kind, flip, values, needs: PLIES, stage: Stage::Ply, cost: 1, source }
+}
+
+impl Column {
+    fn needing(self, needs: Needs) -> Self {
+        Self { needs, ..self }
+    }
+
+    fn with_tags(self, tags: &[Tag]) -> Self {
+        Self { needs: Needs { tags: TagSet::of(tags), ..self.needs }, ..self }
+    }
+
+    fn known_from(self, stage: Stage) -> Self {
+        Self { stage, needs: Needs::only(Depth::Fates, &[]), ..self }
+    }
+
+    fn costing(self, cost: u32) -> Self {
+        Self { cost, ..self }
+    }
+
+    fn one_of(self, values: Values) -> Self {
+        Self { values, ..self }
+    }
+
+    fn flipping(self, flip: Flip) -> Self {
+        Self { flip, ..self }
+    }
+
+    pub(super) fn read(&self, frame: &mut Frame<'_>, rows: &[u32], after: bool) -> Vector {
+        match self.source {
+            Source::Rows(read) => read(frame, rows, after),
+            Source::Game(value) => frame.each_game(rows, &|game, words| match value {
+                Value::Tag(tag) => Some(words.number(&game.tags().known(tag)?)),
+                Value::Text(text) => Some(words.number(&text(game)?)),
+                Value::Small(number) => number(game).map(i64::from),
+                Value::Large(number) => Some(number(game) as i64),
+                Value::Flag(flag) => flag(game).map(i64::from),
+            }),
+        }
+    }
+}
+
+fn name_of<'a>(game: &Game<'a>, color: Color) -> Option<Cow<'a, str>> {
+    game.tags().known(color.fold_wb(Tag::White, Tag::Black))
+}
+
+fn elo_of(game: &Game<'_>, color: Color) -> Option<i64> {
+    if color.is_white() { game.tags().white_elo() } else { game.tags().black_elo() }.map(i64::from)
+}
+
+fn score_of(result: GameResult, color: Color) -> f64 {
+    result.winner().map_or(0.5, |winner| f64::from(winner == color))
+}
+
+#[inline(always)]
+fn role_or_gap(number: usize) -> i64 {
+    if number == 0 { GAP } else { Words::role(number) }
+}
+
+fn of_the_game() -> Vec<Column> {
+    let mut columns = vec![
+        column("game", Type::Int, "How many games were read before it", |frame, rows, _| {
+            frame.each_game(rows, &|game, _| Some(game.ordinal() as i64))
+        })
+        .known_from(Stage::Place),
+        column("rating", Type::Int, "The two players' mean, rounded down", |frame, rows, _| {
+            frame.each_game(rows, &|game, _| game.tags().rating().map(i64::from))
+        })
+        .known_from(Stage::Tags)
+        .with_tags(&ELOS),
+        column(
+            "lot",
+            Type::Float,
+            "From 0 to 1, drawn by the players and the moves: for splitting games",
+            |frame, rows, _| {
+                frame.each_game(rows, &|game, _| {
+                    Some(bits((position::game_hash(game) >> 11) as f64 / (1_u64 << 53) as f64))
+                })
+            },
+        )
+        .known_from(Stage::Replay)
+        .needing(Needs::only(Depth::Plies, &NAMES)),
+    ];
+    for game in packed::COLUMNS.iter().chain(&packed::START_COLUMNS) {
+        let kind = match game.value {
+            Value::Tag(_) | Value::Text(_) => Type::Text,
+            Value::Small(_) | Value::Large(_) => Type::Int,
+            Value::Flag(_) => Type::Bool,
+        };
+        let values = if game.words.is_empty() { Values::Any } else { Values::Listed(game.words) };
+        let (name, help, needs, stage) = (game.name, game.help, game.needs, game.stage);
+        let source = Source::Game(game.value);
+        columns.push(Column {
+            name,
+            group: "",
+            help,
+            kind,
+            flip: Flip::Nothing,
+            values,
+            needs,
+            stage,
+            cost: 1,
+            source,
+        });
+    }
+    columns
+}
+
+fn of_the_mover() -> Vec<Column> {
+    vec![
+        column("color", Type::Text, "white or black", |frame, rows, _| {
+            Vector::full(frame.each_ply(rows, |ply| Words::color(ply.color())))
+        })
+        .one_of(Values::Listed(&COLORS)),
+        column("player", Type::Text, "The mover's name", |frame, rows, _| {
+            frame.each_side(rows, |game, color, words| Some(words.number(&name_of(game, color)?)))
+        })
+        .with_tags(&NAMES)
+        .costing(3),
+        column("opponent", Type::Text, "The other's", |frame, rows, _| {
+            frame.each_side(rows, |game, color, words| Some(words.number(&name_of(game, !color)?)))
+        })
+        .with_tags(&NAMES)
+        .costing(3),
+        column("elo", Type::Int, "The mover's rating", |frame, rows, _| {
+            frame.each_side(rows, |game, color, _| elo_of(game, color))
+        })
+        .with_tags(&ELOS)
+        .costing(2),
+        column("opponent_elo", Type::Int, "The other's", |frame, rows, _| {
+            frame.each_side(rows, |game, color, _| elo_of(game, !color))
+        })
+        .with_tags(&ELOS)
+        .costing(2),
+        column("score", Type::Float, "What the mover got from the game: 1, 0.5 or 0", |frame, rows, _| {
+            frame.each_side(rows, |game, color, _| Some(bits(score_of(game.result()?, color))))
+        })
+        .one_of(Values::Score)
+        .costing(2),
+    ]
+}
+
+fn of_the_move() -> Vec<Column> {
+    let role = |name, help, read, roles| column(name, Type::Text, help, read).one_of(Values::Listed(roles));
+    let square = |name, help, read| column(name, Type::Text, help, read).one_of(Values::Square).flipping(Flip::Ranks);
+    vec![
+        column("ply", Type::Int, "Its number in the game, from 1", |frame, rows, _| {
+            Vector::full(frame.within_games(rows, |_| |index| index as i64 + 1))
+        })
+        .one_of(Values::FromOne),
+        column("san", Type::Text, "As PGN writes it: Nxf7+", position::san)
+            .one_of(Values::San)
+            .flipping(Flip::Ranks)
+            .costing(150),
+        column("uci", Type::Text, "As engines write it: g5f7", |frame, rows, _| {
+            let moves = Words::moves();
+            Vector::full(frame.each_ply(rows, |ply| moves[usize::from(ply.code().0)].into()))
+        })
+        .one_of(Values::Uci)
+        .flipping(Flip::Ranks),
+        column(
+            "move_code",
+            Type::Int,
+            "uci as a number: from + 64 * to + 4096 * promotion (knight 2 to queen 5)",
+            |frame, rows, _| Vector::full(frame.each_ply(rows, |ply| ply.code().0.into())),
+        )
+        .flipping(Flip::MoveCode),
+        role(
+            "role",
+            "What moved: pawn, knight, bishop, rook, queen or king",
+            |frame, rows, _| Vector::full(frame.each_ply(rows, |ply| Words::role(ply.role_numbers()[0]))),
+            &ROLES[..],
+        ),
+        square("origin", "The square that it left", |frame, rows, _| {
+            Vector::full(frame.each_ply(rows, |ply| ply.from() as i64))
+        }),
+        square("target", "The square that it reached; in castling, where the king lands", |frame, rows, _| {
+            Vector::full(frame.each_ply(rows, |ply| ply.to() as i64))
+        }),
+        role(
+            "captured",
+            "The role that it took",
+            |frame, rows, _| Vector::with_gaps(frame.each_ply(rows, |ply| role_or_gap(ply.role_numbers()[1]))),
+            &ROLES[..5],
+        ),
+        role(
+            "promotion",
+            "The role that a pawn became",
+            |frame, rows, _| Vector::with_gaps(frame.each_ply(rows, |ply| role_or_gap(ply.role_numbers()[2]))),
+            &ROLES[1..5],
+        ),
+        column("castle", Type::Text, "short or long", |frame, rows, _| {
+            Vector::with_gaps(
+                frame.each_ply(
+                    rows,
+                    |ply| {
+                        if ply.is_castle() { Words::castle(ply.to().file() == File::C) } else { GAP }
+                    },
+                ),
+            )
+        })
+        .one_of(Values::Listed(&CASTLES)),
+        column("en_passant", Type::Bool, "Whether it takes en passant", |frame, rows, _| {
+            Vector::full(frame.each_ply(rows, |ply| ply.is_en_passant().into()))
+        }),
+        column("gives_check", Type::Bool, "Whether it gives check, or mate", |frame, rows, _| {
+            frame.each_board(rows, true, |board, mover| board.is_in_check(!mover).into())
+        })
+        .costing(8),
+        column("mate", Type::Bool, "Whether it gives mate", |frame, rows, _| {
+            Vector::full(frame.within_games(rows, |game| {
+                let mating = if game.is_checkmate() { game.ply_count() } else { 0 };
+                move |index| (index + 1 == mating).into()
+            }))
+        })
+        .needing(Needs::only(Depth::Mates, &[])),
+        column("piece", Type::Text, "The starting square of the piece that moved", |frame, rows, _| {
+            position::named(frame, rows, |ply| Some(ply.piece()))
+        })
+        .one_of(Values::Piece)
+        .flipping(Flip::Ranks),
+        column("victim", Type::Text, "The starting square of the piece that it took", |frame, rows, _| {
+            position::named(frame, rows, |ply| ply.victim())
+        })
+        .one_of(Values::Piece)
+        .flipping(Flip::Ranks),
+    ]
+}
+
+fn of_the_comments() -> Vec<Column> {
+    let clock = |name, help, read| column(name, Type::Float, help, read).needing(CLOCKS).costing(3);
+    let eval = |name, kind, help, read| column(name, kind, help, read).needing(EVALS).costing(3);
+    vec![
+        clock("clock", "The mover's seconds left after their last move", |frame, rows, _| {
+            position::clock(frame, rows, 2)
+        }),
+        clock("clock_after", "And after this one", |frame, rows, _| position::clock(frame, rows, 0)),
+        clock("opponent_clock", "The opponent's", |frame, rows, _| position::clock(frame, rows, 1)),
+        clock(
+            "spent",
+            "clock - clock_after + the increment, if the time control is base or base+increment",
+            position::spent,
+        )
+        .with_tags(&[Tag::TimeControl]),
+        eval("eval", Type::Float, "The evaluation in pawns, for the mover", |frame, rows, _| {
+            position::eval(frame, rows, 1)
+        }),
+        eval("eval_after", Type::Float, "And after the move", |frame, rows, _| position::eval(frame, rows, 0)),
+        eval(
+            "mate_in",
+            Type::Int,
+            "In place of eval: the moves to mate, negative when being mated",
+            |frame, rows, _| position::mate_in(frame, rows, 1),
+        ),
+        eval("mate_in_after", Type::Int, "And after the move", |frame, rows, _| position::mate_in(frame, rows, 0)),
+    ]
+}
+
+fn of_the_position() -> Vec<Column> {
+    vec![
+        column("fen", Type::Text, "With an en passant square only where the capture is legal", position::fen)
+            .one_of(Values::Fen)
+            .flipping(Flip::Fen)
+            .costing(250),
+        column("key", Type::Unsigned, "The book's key", position::key).costing(4),
+        column("men", Type::Text, "KRPvKR: the mover's first, in the order KQRBNP", position::men)
+            .one_of(Values::Men)
+            .costing(20),
+        column("material", Type::Int, "The mover's less the opponent's, at 1, 3, 3, 5 and 9", position::material)
+            .costing(2),
+        column("in_check", Type::Bool, "Whether the side to move is in check", |frame, rows, after| {
+            frame.each_board(rows, after, |board, mover| board.is_in_check(mover ^ after).into())
+        })
+        .costing(8),
+        column("legal_moves", Type::Int, "How many legal moves the side to move has", |frame, rows, after| {
+            frame.each_position(rows, after, &mut |position, _, _| position.legal_moves().len() as i64)
+        })
+        .costing(150),
+        column("legal", Type::Text, "Those moves in UCI, with spaces between", position::legal)
+            .flipping(Flip::Ranks)
+            .costing(600),
+    ]
+}
+
+fn sets() -> Vec<Column> {
+    fn role<const ROLE: usize>(frame: &mut Frame<'_>, rows: &[u32], after: bool) -> Vector {
+        frame.each_board(rows, after, |board, _| board.role(Role::ALL[ROLE]) as i64)
+    }
+    let set = |name, help, read| column(name, Type::Unsigned, help, read).flipping(Flip::Set).costing(4);
+    vec![
+        set("mine", "Where the mover's pieces stand", |frame, rows, after| {
+            frame.each_board(rows, after, |board, mover| board.side(mover) as i64)
+        }),
+        set("theirs", "Where the opponent's stand", |frame, rows, after| {
+            frame.each_board(rows, after, |board, mover| board.side(!mover) as i64)
+        }),
+        set("pawns", "Both sides' pawns", role::<0>),
+        set("knights", "Both sides' knights", role::<1>),
+        set("bishops", "Both sides' bishops", role::<2>),
+        set("rooks", "Both sides' rooks", role::<3>),
+        set("queens", "Both sides' queens", role::<4>),
+        set("kings", "Both kings", role::<5>),
+        set("castling_rooks", "The rooks that still have the right to castle", position::castling_rooks),
+        set("en_passant_target", "Where a pawn can now take en passant", position::en_passant_target),
+    ]
+}
+
+static COLUMNS: LazyLock<Vec<Column>> = LazyLock::new(|| {
+    let groups = [
+        ("The game", of_the_game()),
+        ("The mover", of_the_mover()),
+        ("The move", of_the_move()),
+        ("Clocks and evaluations", of_the_comments()),
+        ("The position before the move", of_the_position()),
+        ("Sets of squares, with a1 as the lowest bit", sets()),
+    ];
+    let in_group =
+        |(group, columns): (_, Vec<Column>)| columns.into_iter().map(move |column| Column { group, ..column });
+    groups.into_iter().flat_map(in_group).collect()
+});
+
+pub fn columns() -> &'static [Column] {
+    &COLUMNS
+}

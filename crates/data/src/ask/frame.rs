@@ -1,0 +1,245 @@
+//! The rows of a few whole games, and what has been worked out about them so far.
+
+use std::ops::Range;
+
+use shakmaty::{Chess, Color, Position};
+
+use super::{
+    bitboards::Bitboards,
+    vector::{GAP, Vector},
+    words::Words,
+};
+use crate::{
+    cpu::Kernel,
+    pgn::Start,
+    replay::{Game, Ply},
+};
+
+/// About how many rows a frame has: few enough that an expression's vectors stay in the nearest caches.
+const ROWS: usize = 1500;
+
+/// A game in a frame.
+#[derive(Clone, Copy)]
+pub struct Entry<'a> {
+    pub game: Game<'a>,
+    /// The row of its first ply.
+    pub first: u32,
+    /// The row after its last ply, which holds its final position and is no row of the table.
+    pub last: u32,
+}
+
+/// A value for each row, which is worked out for a whole game when any of its rows first needs it.
+#[derive(Default)]
+pub(super) struct Derived<T> {
+    pub values: Vec<T>,
+    is_known: Vec<bool>,
+}
+
+impl<T: Copy + Default> Derived<T> {
+    /// `fill` is given a game's values, one more than it has plies.
+    #[inline(always)]
+    pub fn ensure(&mut self, games: &[Entry<'_>], rows: &[u32], fill: impl Fn(&Game<'_>, &mut [T])) {
+        self.is_known.resize(games.len(), false);
+        let length = games.last().map_or(0, |entry| entry.last as usize + 1);
+        self.values.resize(self.values.len().max(length), T::default());
+        for (index, _) in runs(games, rows) {
+            if !std::mem::replace(&mut self.is_known[index], true) {
+                let Entry { game, first, last } = &games[index];
+                fill(game, &mut self.values[*first as usize..=*last as usize]);
+            }
+        }
+    }
+}
+
+/// Rows are numbered through the frame. A list of rows is always in rising order.
+pub struct Frame<'a> {
+    pub games: Vec<Entry<'a>>,
+    /// Every row of the table.
+    all: Vec<u32>,
+    pub words: Words,
+    pub(super) kernel: Kernel,
+    pub(super) plies: Vec<Ply>,
+    pub(super) boards: Derived<Bitboards>,
+    pub(super) keys: Derived<u64>,
+    /// White's less Black's.
+    pub(super) material: Derived<i16>,
+    pub(super) castling: Derived<u64>,
+}
+
+/// Shows `each` the games, a frame at a time.
+pub fn for_each_frame<'a, E>(
+    kernel: Kernel,
+    games: impl Iterator<Item = Game<'a>>,
+    mut each: impl FnMut(&mut Frame<'a>) -> Result<(), E>,
+) -> Result<(), E> {
+    let mut frame = Frame::new(kernel);
+    for game in games {
+        frame.push(game);
+        if frame.plies.len() >= ROWS {
+            each(&mut frame)?;
+            frame.clear();
+        }
+    }
+    if frame.games.is_empty() { Ok(()) } else { each(&mut frame) }
+}
+
+/// Splits a list of rows by game: each game's index, and the range of the list that is its.
+#[inline(always)]
+pub(super) fn runs(games: &[Entry<'_>], rows: &[u32]) -> impl Iterator<Item = (usize, Range<usize>)> {
+    let (mut index, mut start) = (0, 0);
+    std::iter::from_fn(move || {
+        let row = *rows.get(start)?;
+        while games[index].last < row {
+            index += 1;
+        }
+        // Most often the list has all the game's rows.
+        let (last, rest) = (games[index].last, &rows[start..]);
+        let whole = (last - row) as usize;
+        let is_whole = whole > 0 && rest.get(whole - 1) == Some(&(last - 1)) && rest.get(whole) != Some(&last);
+        let length = if is_whole { whole } else { rest.iter().take_while(|&&row| row <= last).count() };
+        start += length;
+        Some((index, start - length..start))
+    })
+}
+
+impl<'a> Frame<'a> {
+    pub(super) fn new(kernel: Kernel) -> Self {
+        let (games, all, words, plies, boards, keys, material, castling) = Default::default();
+        Self { games, all, words, kernel, plies, boards, keys, material, castling }
+    }
+
+    fn push(&mut self, game: Game<'a>) {
+        let first = self.plies.len() as u32;
+        let last = first + game.plies().len() as u32;
+        self.plies.extend_from_slice(game.plies());
+        self.plies.push(Ply::NONE);
+        self.all.extend(first..last);
+        self.games.push(Entry { game, first, last });
+    }
+
+    fn clear(&mut self) {
+        self.games.clear();
+        self.all.clear();
+        self.plies.clear();
+        self.words.clear();
+        self.boards.is_known.clear();
+        self.keys.is_known.clear();
+        self.material.is_known.clear();
+        self.castling.is_known.clear();
+    }
+
+    /// A row for every ply.
+    pub fn rows(&self) -> Vec<u32> {
+        self.all.clone()
+    }
+
+    /// Each game that has some of these rows, with the range of the list that is its.
+    #[inline]
+    pub fn by_game(&self, rows: &[u32]) -> impl Iterator<Item = (&Entry<'a>, Range<usize>)> {
+        runs(&self.games, rows).map(|(index, range)| (&self.games[index], range))
+    }
+
+    #[inline(always)]
+    pub fn mover(&self, row: u32) -> Color {
+        self.plies[row as usize].color()
+    }
+
+    /// A value for each row. `value` must be inlined, to be compiled for the kernel's instructions.
+    #[inline(always)]
+    pub(super) fn each_row(&self, rows: &[u32], value: impl Fn(u32) -> i64) -> Vec<i64> {
+        let mut values = vec![0; rows.len()];
+        self.kernel.widen(
+            #[inline(always)]
+            || values.iter_mut().zip(rows).for_each(|(slot, &row)| *slot = value(row)),
+        );
+        values
+    }
+
+    #[inline(always)]
+    pub(super) fn each_ply(&self, rows: &[u32], value: impl Fn(Ply) -> i64) -> Vec<i64> {
+        let plies = &self.plies[..];
+        self.each_row(rows, |row| value(plies[row as usize]))
+    }
+
+    /// A value for each row, by a function that `prepare` makes for each game. It takes the ply's index in the game.
+    #[inline(always)]
+    pub(super) fn within_games<F: Fn(usize) -> i64>(&self, rows: &[u32], prepare: impl Fn(&Game<'a>) -> F) -> Vec<i64> {
+        let mut values = Vec::with_capacity(rows.len());
+        for (entry, range) in self.by_game(rows) {
+            let value = prepare(&entry.game);
+            values.extend(rows[range].iter().map(|&row| value((row - entry.first) as usize)));
+        }
+        values
+    }
+
+    /// A value that depends on the game and on who moves.
+    pub(super) fn each_side(&mut self, rows: &[u32], value: fn(&Game<'_>, Color, &mut Words) -> Option<i64>) -> Vector {
+        let mut values = Vec::with_capacity(rows.len());
+        for (index, range) in runs(&self.games, rows) {
+            let game = &self.games[index].game;
+            let both = [Color::White, Color::Black].map(|color| value(game, color, &mut self.words).unwrap_or(GAP));
+            values.extend(rows[range].iter().map(|&row| both[usize::from(self.mover(row).is_black())]));
+        }
+        Vector::with_gaps(values)
+    }
+
+    /// A value that depends on the game alone.
+    pub(super) fn each_game(&mut self, rows: &[u32], value: &dyn Fn(&Game<'_>, &mut Words) -> Option<i64>) -> Vector {
+        let mut values = Vec::with_capacity(rows.len());
+        for (index, range) in runs(&self.games, rows) {
+            values.resize(range.end, value(&self.games[index].game, &mut self.words).unwrap_or(GAP));
+        }
+        Vector::with_gaps(values)
+    }
+
+    pub(super) fn ensure_boards(&mut self, rows: &[u32]) {
+        let (standard, kernel) = (Bitboards::of(&shakmaty::Board::new()), self.kernel);
+        self.boards.ensure(&self.games, rows, |game, boards| {
+            let is_standard = game.start() == Start::Standard;
+            let mut board = if is_standard { standard } else { Bitboards::of(game.start_position().board()) };
+            boards[0] = board;
+            kernel.widen(
+                #[inline(always)]
+                || {
+                    for (slot, &ply) in boards[1..].iter_mut().zip(game.plies()) {
+                        board = board.play(ply);
+                        *slot = board;
+                    }
+                },
+            );
+        });
+    }
+
+    /// A value from each row's board and mover. With `after`, the board is the one that the move leaves.
+    #[inline(always)]
+    pub(super) fn each_board(&mut self, rows: &[u32], after: bool, value: impl Fn(Bitboards, Color) -> i64) -> Vector {
+        self.ensure_boards(rows);
+        let (boards, plies) = (&self.boards.values[usize::from(after)..], &self.plies[..]);
+        Vector::full(self.each_row(
+            rows,
+            #[inline(always)]
+            |row| value(boards[row as usize], plies[row as usize].color()),
+        ))
+    }
+
+    /// A value from each row's whole position and its ply. A game is played only as far as its last row in the list.
+    pub(super) fn each_position(
+        &mut self,
+        rows: &[u32],
+        after: bool,
+        value: &mut dyn FnMut(&Chess, Ply, &mut Words) -> i64,
+    ) -> Vector {
+        let mut values = Vec::with_capacity(rows.len());
+        for (index, range) in runs(&self.games, rows) {
+            let (mut position, mut played) =
+                (self.games[index].game.start_position(), self.games[index].first as usize);
+            for &row in &rows[range] {
+                let wanted = row as usize + usize::from(after);
+                self.plies[played..wanted].iter().for_each(|ply| position.play_unchecked(ply.to_move()));
+                played = wanted;
+                values.push(value(&position, self.plies[row as usize], &mut self.words));
+            }
+        }
+        Vector::full(values)
+    }
+}

@@ -1,0 +1,85 @@
+//! Which values a column can have, so that a comparison with any other is refused and does not quietly match nothing.
+
+use shakmaty::{Bitboard, Square, fen::Fen, san::SanPlus, uci::UciMove};
+
+use super::error::nearest;
+use crate::replay::PieceId;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) enum Values {
+    #[default]
+    Any,
+    Listed(&'static [&'static str]),
+    Square,
+    Piece,
+    San,
+    Uci,
+    Men,
+    Fen,
+    Score,
+    FromOne,
+}
+
+impl Values {
+    /// Why this text cannot occur, if it cannot.
+    pub fn objection(self, text: &str) -> Option<String> {
+        let (can_occur, advice) = match self {
+            Self::Any | Self::Score | Self::FromOne => return None,
+            Self::Listed(words) if words.contains(&text) => return None,
+            Self::Listed(words) => {
+                let meant = nearest(text, words.iter().copied()).map(|word| format!("did you mean '{word}'? "));
+                return Some(format!("{}It is one of '{}'", meant.unwrap_or_default(), words.join("', '")));
+            }
+            Self::Square => (text.parse::<Square>().is_ok(), "it is a square from 'a1' to 'h8'"),
+            Self::Piece => (
+                text.parse::<Square>().ok().and_then(PieceId::starting_on).is_some(),
+                "a piece is named by its starting square, such as 'f2' or 'g8'; `role` and `captured` have 'pawn' and the like",
+            ),
+            Self::San => (
+                text.parse::<SanPlus>().is_ok_and(|san| san.to_string() == text) && text.len() > 1,
+                "it is a move such as 'e4', 'Nxf7+', 'O-O' or 'e8=Q#'",
+            ),
+            Self::Uci => (
+                text.parse::<UciMove>().is_ok_and(|uci| uci.is_normal() && uci.to_string() == text),
+                "it is a move such as 'e2e4', 'e1g1' or 'e7e8q'",
+            ),
+            Self::Men => (is_men(text), "it is like 'KRPvKR': the mover's men first, in the order KQRBNP"),
+            Self::Fen => (
+                text.parse::<Fen>().is_ok() && text.split(' ').count() == 6,
+                "it is a whole FEN of six fields; for a position at any move number, use `fen like 'BOARD w %'` or --position",
+            ),
+        };
+        (!can_occur).then(|| advice.to_owned())
+    }
+
+    /// Why this number cannot occur, if it cannot.
+    pub fn objection_to_number(self, number: f64) -> Option<&'static str> {
+        match self {
+            Self::Score if ![0.0, 0.5, 1.0].contains(&number) => Some("it is 1, 0.5 or 0"),
+            Self::FromOne if number < 1.0 => Some("it counts from 1"),
+            _ => None,
+        }
+    }
+}
+
+fn is_men(text: &str) -> bool {
+    let is_side = |side: &str| {
+        let places: Option<Vec<usize>> = side.chars().skip(1).map(|man| "QRBNP".find(man)).collect();
+        side.starts_with('K') && places.is_some_and(|places| places.is_sorted())
+    };
+    text.split_once('v').is_some_and(|(mine, theirs)| is_side(mine) && is_side(theirs))
+}
+
+/// The squares of `d4 e5`, `a1-h2` or a mix of both. The error is the word that is neither.
+pub(super) fn squares(text: &str) -> Result<u64, &str> {
+    let mut set = Bitboard::EMPTY;
+    for word in text.split([' ', ',']).filter(|word| !word.is_empty()) {
+        let (one, other) = word.split_once('-').unwrap_or((word, word));
+        let corner = |name: &str| name.to_ascii_lowercase().parse::<Square>().map_err(|_| word);
+        let (one, other) = (corner(one)?, corner(other)?);
+        let files = one.file().min(other.file())..=one.file().max(other.file());
+        let ranks = one.rank().min(other.rank())..=one.rank().max(other.rank());
+        set.extend(Square::ALL.into_iter().filter(|at| files.contains(&at.file()) && ranks.contains(&at.rank())));
+    }
+    Ok(set.0)
+}

@@ -1,0 +1,133 @@
+//! The values of one expression on some rows. Every value is 64 bits, and the expression's type says what they mean.
+
+use std::fmt;
+
+use arrow_schema::DataType;
+
+/// What kind of value an expression has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Type {
+    /// The bare `null`, which fits any other.
+    Null,
+    /// 0 or 1.
+    Bool,
+    Int,
+    /// `key`, and the sets of squares.
+    Unsigned,
+    /// A number written with a point, held exactly: this many of its digits are after the point.
+    Decimal(u32),
+    /// The bits of an `f64`.
+    Float,
+    /// A number that the frame's [`Words`](super::Words) gave. Equal texts have equal numbers.
+    Text,
+}
+
+impl Type {
+    pub fn in_arrow(self) -> DataType {
+        match self {
+            Self::Null | Self::Bool => DataType::Boolean,
+            Self::Int => DataType::Int64,
+            Self::Unsigned => DataType::UInt64,
+            Self::Decimal(_) | Self::Float => DataType::Float64,
+            Self::Text => DataType::Utf8,
+        }
+    }
+
+    pub fn is_number(self) -> bool {
+        !matches!(self, Self::Bool | Self::Text)
+    }
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Null => "null",
+            Self::Bool => "true or false",
+            Self::Int => "a whole number",
+            Self::Unsigned => "a set or a key",
+            Self::Decimal(_) | Self::Float => "a number",
+            Self::Text => "text",
+        })
+    }
+}
+
+/// What a column gives for a value that is not known. As a float it is -0, which no column has.
+pub(super) const GAP: i64 = i64::MIN;
+
+#[inline(always)]
+pub(super) fn float(value: i64) -> f64 {
+    f64::from_bits(value as u64)
+}
+
+#[inline(always)]
+pub(super) fn bits(value: f64) -> i64 {
+    value.to_bits() as i64
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Vector {
+    /// What lies under a null is arbitrary.
+    pub values: Vec<i64>,
+    /// `None` if no value is null.
+    pub nulls: Option<Vec<bool>>,
+}
+
+impl Vector {
+    pub(super) fn full(values: Vec<i64>) -> Self {
+        Self { values, nulls: None }
+    }
+
+    pub(super) fn with_gaps(values: Vec<i64>) -> Self {
+        let nulls: Vec<bool> = values.iter().map(|&value| value == GAP).collect();
+        Self { values, nulls: nulls.contains(&true).then_some(nulls) }
+    }
+
+    pub(super) fn repeat(value: Option<i64>, length: usize) -> Self {
+        Self { values: vec![value.unwrap_or(0); length], nulls: value.is_none().then(|| vec![true; length]) }
+    }
+
+    #[inline(always)]
+    pub fn is_null(&self, index: usize) -> bool {
+        self.nulls.as_ref().is_some_and(|nulls| nulls[index])
+    }
+
+    #[inline(always)]
+    pub fn get(&self, index: usize) -> Option<i64> {
+        (!self.is_null(index)).then(|| self.values[index])
+    }
+
+    #[inline]
+    pub(super) fn set(&mut self, index: usize, value: Option<i64>) {
+        self.values[index] = value.unwrap_or(0);
+        match &mut self.nulls {
+            Some(nulls) => nulls[index] = value.is_none(),
+            None if value.is_none() => self.nulls.insert(vec![false; self.values.len()])[index] = true,
+            None => {}
+        }
+    }
+
+    /// Makes it null wherever `other` is.
+    pub(super) fn add_nulls(&mut self, other: &Self) {
+        match (&mut self.nulls, &other.nulls) {
+            (Some(nulls), Some(more)) => nulls.iter_mut().zip(more).for_each(|(null, more)| *null |= more),
+            (None, Some(more)) => self.nulls = Some(more.clone()),
+            _ => {}
+        }
+    }
+
+    /// The items that stand beside a true value. There is no branch to mispredict.
+    pub(super) fn keep(&self, items: &[u32]) -> Vec<u32> {
+        let (mut kept, mut count) = (vec![0; items.len() + 1], 0);
+        let mut offer = |item: u32, is_true: bool| {
+            kept[count] = item;
+            count += usize::from(is_true);
+        };
+        let pairs = items.iter().zip(&self.values);
+        match &self.nulls {
+            None => pairs.for_each(|(&item, &value)| offer(item, value != 0)),
+            Some(nulls) => pairs.zip(nulls).for_each(|((&item, &value), &null)| offer(item, (value != 0) & !null)),
+        }
+        kept.truncate(count);
+        kept
+    }
+}

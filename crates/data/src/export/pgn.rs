@@ -1,0 +1,96 @@
+//! Games as standard PGN.
+
+use std::{
+    borrow::Cow,
+    io::{self, Write},
+};
+
+use shakmaty::{CastlingMode, EnPassantMode, Position, fen::Fen, san::SanPlus};
+
+use crate::{
+    packed::Extras,
+    pgn::{GameResult, Notes, Start, write_tag},
+    replay::{Game, Status},
+};
+
+pub(super) fn pgn(games: &[Game<'_>], extras: Extras, out: &mut Vec<u8>) -> io::Result<()> {
+    for game in games {
+        if let Status::Skipped(reason) = game.status() {
+            // Its own text could swallow its neighbours, so it is only pointed to, on a line that readers ignore.
+            let note = format!("{}: skipped as {reason} ({})", game.place(), game.fault());
+            writeln!(out, "% {}\n", note.replace(char::is_control, " "))?;
+            continue;
+        }
+        let result = game.result().map_or("*", GameResult::name);
+        let tags = game.tags();
+        let roster = ["Event", "Site", "Date", "Round", "White", "Black", "Result"];
+        for name in roster {
+            let unknown = if name == "Date" { "????.??.??" } else { "?" };
+            write_plain_tag(
+                out,
+                name,
+                &if name == "Result" { result.into() } else { tags.get(name).unwrap_or(unknown.into()) },
+            );
+        }
+        for (name, value) in tags.distinct() {
+            // The start is written below in one way, however its tags said it.
+            if !roster.iter().chain(&["FEN", "SetUp"]).any(|known| known.eq_ignore_ascii_case(name))
+                && (!name.eq_ignore_ascii_case("Variant") || (value == "Standard" && game.start() == Start::Standard))
+            {
+                write_plain_tag(out, name, &value);
+            }
+        }
+        if game.start() != Start::Standard {
+            let start = game.start_position();
+            if start.castles().mode() == CastlingMode::Chess960 {
+                write_tag(out, "Variant", "Chess960");
+            }
+            write_tag(out, "SetUp", "1");
+            write_tag(out, "FEN", &Fen::from_position(&start, EnPassantMode::Legal).to_string());
+        }
+        out.push(b'\n');
+        write_movetext(game, extras, result, out);
+    }
+    Ok(())
+}
+
+fn write_plain_tag(out: &mut Vec<u8>, name: &str, value: &str) {
+    let is_odd = |c: char| c.is_control() && c != '\t';
+    write_tag(out, name, &if value.contains(is_odd) { value.replace(is_odd, " ").into() } else { Cow::from(value) });
+}
+
+fn write_movetext(game: &Game<'_>, extras: Extras, result: &str, out: &mut Vec<u8>) {
+    let mut line_start = out.len();
+    let mut word = |word: &str| {
+        if out.len() - line_start + 1 + word.len() >= 80 {
+            out.push(b'\n');
+            line_start = out.len();
+        }
+        out.extend((out.len() > line_start).then_some(b' '));
+        out.extend_from_slice(word.as_bytes());
+    };
+    let notes = if extras.clocks || extras.evals { game.notes() } else { Cow::default() };
+    let (mut position, mut text, mut after_comment) = (game.start_position(), String::new(), true);
+    for (index, ply) in game.plies().iter().enumerate() {
+        text.clear();
+        if position.turn().is_white() || after_comment {
+            text.push_str(&position.fullmoves().to_string());
+            text.push_str(position.turn().fold_wb(". ", "... "));
+        }
+        SanPlus::from_move_and_play_unchecked(&mut position, ply.to_move()).append_to_string(&mut text);
+        word(&text);
+        let Notes { clock, eval } = notes.get(index).copied().unwrap_or_default();
+        let comment = Notes { clock: clock.filter(|_| extras.clocks), eval: eval.filter(|_| extras.evals) };
+        after_comment = comment != Notes::default();
+        if after_comment {
+            word(&comment.to_string());
+        }
+        // The arrow shows in Lichess's studies, ChessBase and python-chess.
+        if extras.matches && game.matched_ply() == Some(index + 1) {
+            word(&format!("{{ match [%cal G{}{}] }}", ply.from(), ply.to()));
+            after_comment = true;
+        }
+    }
+    word(result);
+    out.extend_from_slice(b"\n\n");
+}

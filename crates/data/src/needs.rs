@@ -1,0 +1,89 @@
+//! The parts of a game that a job looks at. No other is read from a table or worked out.
+
+use crate::{pgn::Tag, replay::Depth};
+
+/// The parts of a game that a collector uses. The rest may be left out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Needs {
+    #[doc(hidden)]
+    pub depth: Depth,
+    #[doc(hidden)]
+    pub tags: TagSet,
+    /// Clocks and evaluations.
+    #[doc(hidden)]
+    pub comments: bool,
+    /// A question is about these, so the user should hear if the inputs have none.
+    #[doc(hidden)]
+    pub misses_clocks: bool,
+    #[doc(hidden)]
+    pub misses_evals: bool,
+    /// Pieces with names, which a game from a set-up position does not have.
+    #[doc(hidden)]
+    pub names: bool,
+}
+
+impl Needs {
+    /// Every part.
+    pub const EVERYTHING: Self = Self { comments: true, ..Self::PLIES };
+    /// Every part but the clocks and the evaluations.
+    pub const PLIES: Self = Self { depth: Depth::Mates, ..Self::FATES };
+    /// The tags, the result, the fates and the number of plies, but not the plies themselves or their comments.
+    pub const FATES: Self = Self { tags: TagSet::ALL, ..Self::NOTHING };
+
+    pub(crate) const NOTHING: Self = Self::only(Depth::Fates, &[]);
+
+    #[doc(hidden)]
+    pub const fn only(depth: Depth, tags: &[Tag]) -> Self {
+        Self { depth, tags: TagSet::of(tags), comments: false, misses_clocks: false, misses_evals: false, names: false }
+    }
+
+    #[doc(hidden)]
+    pub fn and(self, other: Self) -> Self {
+        Self {
+            depth: self.depth.max(other.depth),
+            tags: self.tags.and(other.tags),
+            comments: self.comments || other.comments,
+            misses_clocks: self.misses_clocks || other.misses_clocks,
+            misses_evals: self.misses_evals || other.misses_evals,
+            names: self.names || other.names,
+        }
+    }
+}
+
+/// When in a scan a value becomes known, earliest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Stage {
+    Constant,
+    /// Once a game's tags are read.
+    Tags,
+    /// Once it is replayed.
+    Replay,
+    /// Once the games before it are counted.
+    Place,
+    /// It differs from ply to ply.
+    Ply,
+}
+
+/// Some of the known tags, or every tag there is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TagSet(u32);
+
+impl TagSet {
+    pub const ALL: Self = Self(u32::MAX);
+
+    pub const fn of(tags: &[Tag]) -> Self {
+        match tags {
+            [] => Self(0),
+            [first, rest @ ..] => Self(1 << *first as u32 | Self::of(rest).0),
+        }
+    }
+
+    pub const fn and(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    /// [`Tag::Other`] is in [`ALL`](Self::ALL) alone.
+    pub fn has(self, tag: Tag) -> bool {
+        self.0 >> tag as u32 & 1 == 1
+    }
+}

@@ -1,0 +1,191 @@
+//! Runs an export of plies, and takes its rows to a function, a writer or some files.
+
+use std::{
+    io::{self, BufWriter, Write},
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use arrow_array::RecordBatch;
+use arrow_schema::SchemaRef;
+use parquet::file::properties::EnabledStatistics;
+
+use super::{
+    Plies,
+    balance::Balance,
+    picker::{Deliver, Picked, Picker},
+    shuffle::Shuffle,
+};
+use crate::{
+    scan::{Scan, ScanError, Summary},
+    table::{Cell, Format, InOrder, LongTable, Outputs, RowBuilder, Run, TableError, TableFormat, parquet_properties},
+};
+
+/// The rows in a Parquet row group or an Arrow batch.
+const GROUP_ROWS: usize = 1 << 16;
+/// The rows that a shuffle hands on at a time.
+const SHUFFLED_ROWS: usize = 1 << 13;
+
+/// Takes rows with their turn, from any thread.
+type Rows<'a> = &'a (dyn Fn(RecordBatch, u64) -> Result<(), ScanError> + Sync);
+
+impl Plies {
+    /// Scans, and shows `each` the rows in order, some thousands at a time.
+    pub fn batches(
+        &self,
+        scan: &Scan,
+        each: impl FnMut(RecordBatch) -> Result<(), ScanError> + Send,
+    ) -> Result<Summary, ScanError> {
+        let each = InOrder::new(each);
+        self.run(scan, &std::env::temp_dir(), &|rows, turn| {
+            each.hand_in(turn, rows, |each, rows| if rows.num_rows() > 0 { each(rows) } else { Ok(()) })
+        })
+    }
+
+    /// Scans, and writes the rows to `out`.
+    pub fn write(&self, scan: &Scan, format: TableFormat, out: impl Write + Send) -> Result<Summary, ScanError> {
+        self.write_as(scan, format, Box::new(out), Path::new("the output"), &std::env::temp_dir())
+    }
+
+    /// `name` is what errors call the destination, and `beside` is where a shuffle spills by default.
+    #[doc(hidden)]
+    pub fn write_as(
+        &self,
+        scan: &Scan,
+        format: TableFormat,
+        out: Box<dyn Write + Send + '_>,
+        name: &Path,
+        beside: &Path,
+    ) -> Result<Summary, ScanError> {
+        let failed = |error: io::Error| ScanError::from(TableError::io(name)(error));
+        let table = writer(out, format, self.stored_schema(scan)?).map_err(failed)?;
+        let summary = self.run(scan, beside, &|rows, turn| table.hand_in(turn, rows).map_err(failed))?;
+        table.finish().map(|()| summary).map_err(failed)
+    }
+
+    /// Shuffles the rows into `count` files of equal size. For `train.parquet` they are `train-00000-of-00008.parquet`
+    /// and so on. None appears until all are whole.
+    pub fn write_files(&self, scan: &Scan, format: TableFormat, path: &Path, count: u64) -> Result<Summary, ScanError> {
+        let folder = path.parent().unwrap_or(Path::new(""));
+        let (schema, mut outputs) = (self.stored_schema(scan)?, Outputs::new(folder)?);
+        let failed = |error: io::Error| ScanError::from(TableError::io(path)(error));
+        let (shuffle, summary) = self.shuffled(scan, folder)?;
+        let (rows, count) = (u128::from(shuffle.rows), count.max(1));
+        let mut open = |index: u64| {
+            let file = outputs.create(Self::file_name(path, index, count))?;
+            writer(Box::new(BufWriter::new(file)), format, schema.clone()).map_err(failed)
+        };
+        let ends: Vec<u64> = (1..=count).map(|files| (rows * u128::from(files) / u128::from(count)) as u64).collect();
+        let (mut table, mut index, mut turn) = (open(0)?, 0, 0);
+        self.drain(scan, shuffle, &ends, &mut |rows, is_last| {
+            table.hand_in(turn, rows).map_err(failed)?;
+            turn += 1;
+            if is_last && index + 1 < count {
+                (index, turn) = (index + 1, 0);
+                std::mem::replace(&mut table, open(index)?).finish().map_err(failed)?;
+            }
+            Ok(())
+        })?;
+        table.finish().map_err(failed)?;
+        outputs.commit()?;
+        Ok(summary)
+    }
+
+    /// The name of one of the files of [`write_files`](Self::write_files).
+    #[doc(hidden)]
+    pub fn file_name(path: &Path, index: u64, count: u64) -> PathBuf {
+        let mut name = path.file_stem().unwrap_or_default().to_owned();
+        name.push(format!("-{index:05}-of-{count:05}"));
+        PathBuf::from(name).with_added_extension(path.extension().unwrap_or_default())
+    }
+
+    /// The schema with a record of the run.
+    fn stored_schema(&self, scan: &Scan) -> Result<SchemaRef, ScanError> {
+        let mut run = Run { inputs: scan.sources()?, ..scan.new_run(&Default::default())? };
+        run.filters.extend(self.condition.as_ref().map(|condition| format!("--where {condition}")));
+        Ok(Arc::new(self.schema()?.as_ref().clone().with_metadata(run.metadata(Format::Plies))))
+    }
+
+    fn run(&self, scan: &Scan, beside: &Path, deliver: Rows<'_>) -> Result<Summary, ScanError> {
+        if !self.shuffle {
+            return self.in_order(scan, deliver);
+        }
+        let (shuffle, summary) = self.shuffled(scan, beside)?;
+        let (end, mut turn) = (shuffle.rows, 0);
+        self.drain(scan, shuffle, &[end], &mut |rows, _| {
+            turn += 1;
+            deliver(rows, turn - 1)
+        })?;
+        Ok(summary)
+    }
+
+    fn shuffled(&self, scan: &Scan, beside: &Path) -> Result<(Shuffle, Summary), ScanError> {
+        let shuffle = InOrder::new(Shuffle::new(self.seed, self.memory, self.temp_dir.as_deref().unwrap_or(beside)));
+        let summary =
+            self.in_order(scan, &|rows, turn| shuffle.hand_in(turn, rows, |shuffle, rows| shuffle.add(&rows)))?;
+        Ok((shuffle.into_inner(), summary))
+    }
+
+    /// Hands on the shuffled rows. A batch ends after each of `ends` rows, and is then flagged.
+    fn drain(
+        &self,
+        scan: &Scan,
+        shuffle: Shuffle,
+        mut ends: &[u64],
+        deliver: &mut dyn FnMut(RecordBatch, bool) -> Result<(), ScanError>,
+    ) -> Result<(), ScanError> {
+        let (mut rows, mut done) = (RowBuilder::new(self.schema()?), 0);
+        shuffle.drain(&mut |cells| {
+            while ends.first() == Some(&done) {
+                ends = &ends[1..];
+                deliver(rows.take(), true)?;
+            }
+            if rows.rows == SHUFFLED_ROWS {
+                scan.cancel.check()?;
+                deliver(rows.take(), false)?;
+            }
+            rows.push(Cell::decode(cells));
+            done += 1;
+            Ok(())
+        })?;
+        ends.iter().try_for_each(|_| deliver(rows.take(), true))
+    }
+
+    fn in_order(&self, scan: &Scan, deliver: Rows<'_>) -> Result<Summary, ScanError> {
+        let schema = self.schema()?;
+        let rows_of = |picked: &Picked| picked.rows.clone().expect("this pass has columns");
+        if self.balance.is_none() {
+            return self.pick(scan, Some(&schema), &|picked, turn| deliver(rows_of(&picked), turn));
+        } else if !scan.can_be_repeated()? {
+            return Err(ScanError::misuse("--balance reads the inputs twice, so they cannot be a pipe"));
+        }
+        let counting = InOrder::new(Balance::new(self.seed));
+        self.pick(scan, None, &|picked, turn| {
+            counting.hand_in(turn, picked, |balance, picked| balance.count(&picked.groups))
+        })?;
+        let mut balance = counting.into_inner();
+        let warning = balance.settle(self.per_group);
+        let choosing = InOrder::new(balance);
+        let mut summary = self.pick(scan, Some(&schema), &|picked, turn| {
+            choosing.hand_in(turn, (picked, turn), |balance, (picked, turn)| {
+                deliver(balance.choose(&rows_of(&picked), &picked.groups)?, turn)
+            })
+        })?;
+        choosing.into_inner().finish()?;
+        summary.warnings.extend(warning);
+        Ok(summary)
+    }
+
+    fn pick(&self, scan: &Scan, schema: Option<&SchemaRef>, deliver: Deliver<'_>) -> Result<Summary, ScanError> {
+        let mut scan = scan.clone();
+        scan.filter.foresee(self.condition.as_ref());
+        let picker = |_| Picker { plies: self, schema, kernel: scan.kernel, deliver };
+        scan.consume(&mut (0..scan.threads).map(picker).collect::<Vec<_>>())
+    }
+}
+
+fn writer<'a>(out: Box<dyn Write + Send + 'a>, format: TableFormat, schema: SchemaRef) -> io::Result<LongTable<'a>> {
+    // Every group of rows has nearly every value, so statistics would let a reader skip none.
+    let properties = parquet_properties(&schema).set_statistics_enabled(EnabledStatistics::None).build();
+    LongTable::new(out, format, schema, properties, GROUP_ROWS, None)
+}
