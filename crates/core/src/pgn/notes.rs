@@ -65,7 +65,7 @@ impl Notes {
         Self::as_lichess_writes(text).unwrap_or_else(|| {
             let (mut notes, mut rest) = (Self::default(), text);
             while let Some(open) = memchr::memchr(b'{', rest) {
-                let close = memchr::memchr(b'}', &rest[open..]).map_or(rest.len(), |close| open + close);
+                let close = memchr::memchr(b'}', &rest[open..]).map_or(rest.len(), |close| open + close + 1);
                 notes.read(&rest[open..close]);
                 rest = &rest[close..];
             }

@@ -130,7 +130,10 @@ impl<'a> Game<'a> {
     #[inline]
     pub fn keys(&self) -> impl Iterator<Item = u64> + use<'a> {
         let (first, mut keys) = self.first_key();
-        std::iter::once(first).chain(self.plies().iter().map(#[inline(always)] move |&ply| keys.play(ply)))
+        std::iter::once(first).chain(self.plies().iter().map(
+            #[inline(always)]
+            move |&ply| keys.play(ply),
+        ))
     }
 
     /// The key of its start, and what gives the later ones.

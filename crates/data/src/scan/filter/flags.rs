@@ -15,7 +15,9 @@ impl Filter {
         let value = value.trim();
         match flag {
             "where" => {
-                return Ok(self.matching(value.parse().map_err(|error| ScanError::misuse(format!("--where: {error}")))?));
+                return Ok(
+                    self.matching(value.parse().map_err(|error| ScanError::misuse(format!("--where: {error}")))?)
+                );
             }
             "starts" => {
                 return Ok(self.starts(value.parse().map_err(|error| ScanError::misuse(format!("--starts: {error}")))?));
