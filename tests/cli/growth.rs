@@ -7,8 +7,15 @@ use crate::{
     fixtures::{GAMES, assert_same, rows, tables},
 };
 
-const SETTINGS: [&str; 6] =
-    ["--by=speed,year", "--max-ply=60", "--min-games=3", "--rating=1000-", "--no-bots", "--appendable"];
+const SETTINGS: [&str; 7] = [
+    "--by=speed,year",
+    "--max-ply=60",
+    "--min-games=3",
+    "--rating=1000-",
+    "--no-bots",
+    "--where=ply > 20",
+    "--appendable",
+];
 const MONTHS: [&str; 3] = ["january.pgn", "february.pgn", "march.pgn"];
 
 fn with_months() -> Dir {
@@ -78,10 +85,10 @@ fn a_killed_append_leaves_the_old_book_or_the_new() {
     dir.ok(&["book", "--keep-games", MONTHS[0]]);
     let ask = || dir.ok(&["query", "--games", "--format=json"]) + &dir.ok(&["query", "e4"]);
     let mut kills = 0;
-    for (month, resume) in [(MONTHS[1], "--threads=2"), (MONTHS[2], "--resume")] {
+    for (month, resume) in [(MONTHS[1], "--resume"), (MONTHS[2], "--threads=2")] {
         let (before, started) = (ask(), Instant::now());
         dir.ok(&["book", "--keep-games", month, "--out=timed"]);
-        let mut patience = started.elapsed() / 4;
+        let mut patience = started.elapsed() / 16;
         while ask() == before {
             let append = ["book", "--append", month, resume, "--checkpoint-every=0", "--chunk-size=30K"];
             let mut child = dir.command(&append).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();

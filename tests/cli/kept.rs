@@ -172,7 +172,7 @@ fn a_flipped_bit_in_any_file_of_a_book_is_an_error_or_harmless() {
 }
 
 #[test]
-fn a_flipped_bit_in_a_checkpoints_copy_is_an_error() {
+fn a_flipped_bit_in_a_checkpoint_is_an_error() {
     let (dir, mut rng) = (Dir::new(), fastrand::Rng::with_seed(10));
     dir.write("games.pgn", archive(12));
     // The last rename fails, and so the checkpoint stays.
@@ -180,14 +180,18 @@ fn a_flipped_bit_in_a_checkpoints_copy_is_an_error() {
     let book = ["book", "games.pgn", "--resume", "--checkpoint-every=0", "--chunk-size=2K"];
     dir.fails(&book, 1);
     std::fs::remove_dir_all(dir.path("out/book.arrow")).unwrap();
-    let path = "out/.chessland-book-checkpoint/copy";
-    let sound = dir.read(path);
-    for _ in 0..60 {
-        let mut file = sound.clone();
-        file[rng.usize(..sound.len())] ^= 1 << rng.u8(..8);
-        dir.write(path, file);
-        assert!(dir.fails(&book, 1).contains("damaged"));
+    for name in ["copy", "checkpoint"] {
+        let path = format!("out/.chessland-book-checkpoint/{name}");
+        let sound = dir.read(&path);
+        // Damage to the name of this field only leaves a sound checkpoint unchecked.
+        let field = sound.windows(10).position(|text| text == b"is_checked").map_or(0..0, |at| at..at + 10);
+        for at in std::iter::repeat_with(|| rng.usize(..sound.len())).filter(|at| !field.contains(at)).take(60) {
+            let mut file = sound.clone();
+            file[at] ^= 1 << (at % 8);
+            dir.write(&path, file);
+            assert!(dir.fails(&book, 1).contains("checkpoint"), "{name} at {at}");
+        }
+        dir.write(&path, sound);
     }
-    dir.write(path, sound);
     dir.ok(&book);
 }

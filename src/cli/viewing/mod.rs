@@ -5,6 +5,7 @@ mod departures;
 mod heatmap;
 pub(super) mod paint;
 mod polyglot;
+mod position_report;
 mod query;
 mod reached;
 mod report;

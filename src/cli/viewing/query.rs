@@ -1,4 +1,4 @@
-//! `chessland query` for positions. Games go to `departures`.
+//! `chessland query` for positions. Files of games go to `departures`, and `--games` to `reached`.
 
 use std::{
     io::{self, BufRead, BufReader, BufWriter, IsTerminal, Read, Write},
@@ -7,13 +7,13 @@ use std::{
 
 use anyhow::{anyhow, bail};
 use rayon::prelude::*;
-use serde::Serialize;
-use shakmaty::{Chess, Color, File, Position, Rank, Square, san::SanPlus, uci::UciMove};
+use shakmaty::{Chess, Color, File, Position, Rank, Square};
 
 use super::{
-    book_args::{BookArgs, Format, pointer, result_cells},
+    book_args::{BookArgs, Format, result_cells},
     departures,
     paint::{self, Paint, columns},
+    position_report::{Report, csv},
     reached,
 };
 use crate::{
@@ -23,8 +23,8 @@ use crate::{
     },
     cli::{Misuse, term},
     draw::{Rgb, count_of, grouped, percent},
-    replay::{Line, fen_of, is_board_link, key_of},
-    table::{Example, csv_text, write_json_line},
+    replay::{Line, is_board_link, key_of},
+    table::write_json_line,
 };
 
 /// Far above the longest game on one line.
@@ -99,29 +99,6 @@ fn parse_key(text: &str) -> Result<u64, &'static str> {
         digits => u64::from_str_radix(digits.unwrap_or(text), 16),
     };
     key.map_err(|_| "a key is 16 hexadecimal digits, or a decimal number of more")
-}
-
-/// What is printed of one position. Its fields are those of the JSON.
-#[derive(Serialize)]
-struct Report {
-    key: String,
-    /// Like a move's `san`, unknown if only the key is.
-    fen: Option<String>,
-    in_book: bool,
-    #[serde(flatten)]
-    total: Results,
-    opening: Option<Opening>,
-    moves: Vec<MoveReport>,
-}
-
-#[derive(Serialize)]
-struct MoveReport {
-    uci: String,
-    san: Option<String>,
-    #[serde(flatten)]
-    results: Results,
-    mean_rating: Option<u64>,
-    example: Option<Example>,
 }
 
 impl Args {
@@ -337,66 +314,6 @@ impl Printer<'_> {
         lines.extend(columns(&rows, "<>><>><"));
         lines
     }
-}
-
-impl Report {
-    fn new(Described { position, answer, examples, opening }: Described) -> Self {
-        let mut examples = examples.into_iter();
-        let moves = answer.moves.iter().map(|next| MoveReport {
-            uci: UciMove::from_move(next.played, position.castles().mode()).to_string(),
-            san: Some(SanPlus::from_move(position.clone(), next.played).to_string()),
-            results: next.results,
-            mean_rating: next.mean_rating,
-            example: examples.next().flatten().map(pointer),
-        });
-        let (key, fen) = (format!("{:016x}", key_of(&position)), Some(fen_of(&position)));
-        Self { key, fen, in_book: answer.in_book, total: answer.total, opening, moves: moves.collect() }
-    }
-
-    fn of_key(explorer: &Explorer<'_>, key: u64) -> anyhow::Result<Self> {
-        let (mut total, mut moves) = (Results::default(), Vec::new());
-        for row in explorer.moves_of_key(key)? {
-            let (results, mean_rating) = (row.tally.into(), row.tally.mean_rating());
-            total += results;
-            if let Some(uci) = row.code.uci() {
-                let example = explorer.example(row.example)?.map(pointer);
-                moves.push(MoveReport { uci: uci.to_string(), san: None, results, mean_rating, example });
-            }
-        }
-        moves.sort_by(|a, b| (b.results.games(), &a.uci).cmp(&(a.results.games(), &b.uci)));
-        let in_book = total.games() > 0 || (!explorer.has_player() && !explorer.book.lookup(key)?.is_empty());
-        Ok(Self { key: format!("{key:016x}"), fen: None, in_book, total, opening: None, moves })
-    }
-
-    /// The games that made no move from the position.
-    fn ended(&self) -> Results {
-        self.moves.iter().fold(self.total, |left, next| left - next.results)
-    }
-}
-
-/// A row for each move, and one without a move for the games that ended there or for a position without games.
-fn csv(report: &Report, with_header: bool) -> anyhow::Result<Vec<u8>> {
-    let mut table = csv::WriterBuilder::new().buffer_capacity(1024).from_writer(Vec::new());
-    if with_header {
-        table.write_record(["key", "fen", "uci", "san", "white", "draws", "black", "mean_rating", "example"])?;
-    }
-    let mut row = |uci: &str, san: &str, results: Results, rating: Option<u64>, example: &str| {
-        let Results { white, draws, black } = results;
-        table.serialize((&report.key, &report.fen, uci, san, white, draws, black, rating, csv_text(example)))
-    };
-    for next in &report.moves {
-        row(
-            &next.uci,
-            next.san.as_deref().unwrap_or(""),
-            next.results,
-            next.mean_rating,
-            next.example.as_ref().map_or("", |game| &game.label),
-        )?;
-    }
-    if report.moves.is_empty() || report.ended().games() > 0 {
-        row("", "", report.ended(), None, "")?;
-    }
-    Ok(table.into_inner()?)
 }
 
 fn board(position: &Chess, paint: Paint) -> Vec<String> {

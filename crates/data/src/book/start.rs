@@ -49,3 +49,19 @@ pub(super) fn keys(
     }
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use shakmaty::Square;
+
+    use super::*;
+
+    #[test]
+    fn a_game_with_a_start_of_its_own_has_that_positions_keys() {
+        let (start, mut found) = ("4k3/8/8/8/8/8/8/4K2R w K - 0 1", Vec::new());
+        let castling = MoveCode::new(Square::E1, Square::G1, None);
+        keys(Some(start), [castling].into_iter(), &mut found).unwrap();
+        assert_eq!(found, [start, "4k3/8/8/8/8/8/8/5RK1 b - -"].map(|fen| key_of(&Line::parse(fen).unwrap().end())));
+        assert!(keys(Some(start), [castling, castling].into_iter(), &mut found).is_err());
+    }
+}

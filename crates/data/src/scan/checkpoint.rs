@@ -8,6 +8,7 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use xxhash_rust::xxh3::Xxh3;
 
 use super::{Consumer, Cursor, Progress, Running, Scan, ScanError, Summary};
 use crate::table::{Format, Scratch, Source, TableError, check_version};
@@ -38,6 +39,9 @@ struct Saved<C, S> {
     job: Job,
     cursor: C,
     state: S,
+    /// Whether the file ends with a checksum. The first release wrote none.
+    #[serde(default)]
+    is_checked: bool,
 }
 
 /// One command's checkpoints, in a hidden folder of its output.
@@ -133,7 +137,7 @@ impl Checkpoints {
         Ok(Job { format: self.format.version(), inputs: scan.sources()?, settings: self.settings.clone() })
     }
 
-    /// A line of JSON, and then what `--dedup` has seen.
+    /// A line of JSON, then what `--dedup` has seen, and a checksum of both.
     fn load<S: DeserializeOwned>(&self, scan: &Scan, file: File) -> Result<(Cursor, S), ScanError> {
         // A refusal must not cost the user the checkpoint.
         self.keep(true);
@@ -160,21 +164,34 @@ impl Checkpoints {
         } else if saved.job.inputs != job.inputs {
             return Err(refuse("the checkpoint was made from other inputs, or they have changed").into());
         }
-        let (mut cursor, mut identity) = (saved.cursor, [0; 16]);
+        let (mut cursor, mut identity, mut sum) = (saved.cursor, [0; 16], Xxh3::new());
+        sum.update(&line);
         for _ in 0..if scan.filter.dedup { cursor.summary.games.counted } else { 0 } {
             file.read_exact(&mut identity).map_err(|_| refuse("the checkpoint is damaged"))?;
             cursor.seen.insert(u128::from_le_bytes(identity));
+            sum.update(&identity);
+        }
+        let mut written = [0; 8];
+        if saved.is_checked && (file.read_exact(&mut written).is_err() || written != sum.digest().to_le_bytes()) {
+            return Err(refuse("the checkpoint is damaged").into());
         }
         Ok((cursor, saved.state))
     }
 
     fn save(&mut self, scan: &Scan, cursor: &Cursor, state: impl Serialize) -> Result<(), ScanError> {
-        let (saved, new) = (Saved { job: self.job(scan)?, cursor, state }, self.folder.path().join("new"));
+        let (saved, new) =
+            (Saved { job: self.job(scan)?, cursor, state, is_checked: true }, self.folder.path().join("new"));
         let write = || -> io::Result<()> {
             let mut file = BufWriter::new(File::create(&new)?);
-            serde_json::to_writer(&mut file, &saved)?;
-            file.write_all(b"\n")?;
-            cursor.seen.iter().try_for_each(|identity| file.write_all(&identity.to_le_bytes()))?;
+            let (mut line, mut sum) = (serde_json::to_vec(&saved)?, Xxh3::new());
+            line.push(b'\n');
+            sum.update(&line);
+            file.write_all(&line)?;
+            for identity in cursor.seen.iter().map(|identity| identity.to_le_bytes()) {
+                sum.update(&identity);
+                file.write_all(&identity)?;
+            }
+            file.write_all(&sum.digest().to_le_bytes())?;
             file.into_inner()?.sync_all()?;
             fs::rename(&new, self.file())
         };
