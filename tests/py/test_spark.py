@@ -101,9 +101,7 @@ def test_spark_equals_one_machine_although_an_executor_is_killed(cluster, binary
     submit += ["--conf", "spark.driver.host=127.0.0.1", "--conf", "spark.sql.shuffle.partitions=4", SUBMIT]
     options = ["--by", "speed", "--detail", "--filters=--plies 2-", "--shards", "5", "--chessland", binary]
     with open(tmp_path / "log", "w") as log:
-        job = subprocess.Popen(
-            [*submit, *inputs, *options, "--out", tmp_path / OUT], env=env, stdout=log, stderr=log
-        )
+        job = subprocess.Popen([*submit, *inputs, *options, "--out", tmp_path / OUT], env=env, stdout=log, stderr=log)
     try:
         victim = wait_for(lambda: job.poll() is not None or executor_at_work(workers), "an executor at work")
         assert job.poll() is None, (tmp_path / "log").read_text()
