@@ -18,7 +18,12 @@ pub(crate) struct Standing {
 }
 
 /// `players` come best first. `results(white, black)` gives White's wins, the draws and Black's wins, by index.
-pub(crate) fn tournament_matrix(players: &[Standing], results: impl Fn(usize, usize) -> [u64; 3]) -> Picture {
+pub(crate) fn tournament_matrix(
+    players: &[Standing],
+    title: Option<&str>,
+    source: &str,
+    results: impl Fn(usize, usize) -> [u64; 3],
+) -> Picture {
     let count = players.len() as f64;
     let side = (560.0 / count).clamp(18.0, 64.0).floor();
     let font = Font::sized((0.66 * side).min(14.0));
@@ -50,10 +55,13 @@ pub(crate) fn tournament_matrix(players: &[Standing], results: impl Fn(usize, us
     if elo_width > 0.0 {
         svg.text((right + elo_width, top - 14.0), font.faint().bold().ending(), "Elo");
     }
-    let (title, axis) = ("Who beats whom", Font::sized(13.0).faint().bold().centered());
-    svg.text((MARGIN, MARGIN + 10.0), Font::sized(26.0).bold(), title);
-    let subtitle = format!("{}, {}", count_of(players.len() as u64, "player"), count_of(games, "game"));
-    svg.text((MARGIN, MARGIN + 42.0), Font::sized(14.0).faint(), &subtitle);
+    let (title, axis) = (title.unwrap_or("Who beats whom"), Font::sized(13.0).faint().bold().centered());
+    let subtitle = format!(
+        "{}, {} · {}",
+        count_of(players.len() as u64, "player"),
+        count_of(games, "game"),
+        shortened(source, 90)
+    );
     svg.text((f64::midpoint(left, right), top - name_width - 14.0), axis, "as Black");
     svg.upright_text((MARGIN + 6.0, f64::midpoint(top, bottom)), axis, "as White");
     let (mut x, key) = (left, Font::sized(13.0));
@@ -62,7 +70,10 @@ pub(crate) fn tournament_matrix(players: &[Standing], results: impl Fn(usize, us
         svg.text((x + 22.0, bottom + 26.0), key, label);
         x += key.width(label) + 42.0;
     }
-    svg.finish(((right + elo_width).max(x) + MARGIN, bottom + 34.0 + MARGIN), title)
+    let (width, font) = ((right + elo_width).max(x).max(480.0), Font::sized(26.0).bold());
+    svg.text((MARGIN, MARGIN + 10.0), font.fitting(title, width - MARGIN), title);
+    svg.text((MARGIN, MARGIN + 42.0), Font::sized(14.0).faint().fitting(&subtitle, width - MARGIN), &subtitle);
+    svg.finish((width + MARGIN, bottom + 34.0 + MARGIN), title)
 }
 
 #[cfg(test)]
@@ -72,8 +83,16 @@ mod tests {
     #[test]
     fn names_stay_text_and_each_result_gets_its_share_of_the_square() {
         let players = ["<b>&\0", "plain"].map(|name| Standing { name: name.to_owned(), elo: Some(400.0) });
-        let picture = tournament_matrix(&players, |white, black| if white < black { [3, 0, 2] } else { [0; 3] });
-        assert!(picture.svg().contains(">&lt;b&gt;&amp;\u{fffd}<") && picture.svg().contains("2 players, 5 games"));
+        let picture = tournament_matrix(
+            &players,
+            None,
+            "club.pgn",
+            |white, black| if white < black { [3, 0, 2] } else { [0; 3] },
+        );
+        assert!(
+            picture.svg().contains(">&lt;b&gt;&amp;\u{fffd}<")
+                && picture.svg().contains("2 players, 5 games · club.pgn")
+        );
         assert!(picture.svg().contains(r##"width="37.5" height="62.5" fill="#2b74b8""##));
         assert!(picture.png().starts_with(b"\x89PNG"));
     }

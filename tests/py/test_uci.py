@@ -13,6 +13,7 @@ import chess
 import chess.engine
 import pytest
 from chess.engine import Limit, SimpleEngine
+from conftest import ROOT
 
 STOCKFISH = shutil.which("stockfish") or "/usr/games/stockfish"
 
@@ -197,3 +198,65 @@ def test_a_wrong_engine_option_is_found_before_any_game(run, tmp_path):
     done = run("tournament", "stockfish,option.Skil=3", "cccp", "--out", tmp_path / "out", code=1)
     assert 'no option "Skil"' in done.stderr
     assert not (tmp_path / "out").exists()
+
+
+# Spaces its words oddly, ends its lines with a bare CR, and writes down all that it is told.
+ODD = r"""
+import sys
+import chess
+
+def say(text):
+    print("\t " + text.replace(" ", " \t "), end=" \r", flush=True)
+
+with open(sys.argv[1], "a") as log:
+    for line in sys.stdin:
+        print(line.strip(), file=log, flush=True)
+        words = line.split()
+        if words[0] == "uci":
+            say("option name Risk Level type spin default 0 min 0 max 9")
+            say("uciok")
+        elif words[0] == "isready":
+            say("joho readyok")
+        elif words[0] == "position":
+            board = chess.Board()
+            for move in words[3:]:
+                board.push_uci(move)
+        elif words[0] == "go":
+            say("info string no bestmove yet")
+            say(f"bestmove {next(iter(board.legal_moves))}")
+"""
+
+
+def test_an_engine_may_space_its_replies_and_hears_both_clocks_and_quit(binary, tmp_path):
+    (tmp_path / "odd.py").write_text(ODD)
+    player = f"uci:{sys.executable},arg={tmp_path / 'odd.py'},arg={tmp_path / 'log'},option.Risk Level=3"
+    board = chess.Board()
+    board.push_san("e4")
+    with engine(binary, player) as ours:
+        clocks = Limit(white_clock=60, black_clock=30, white_inc=2, black_inc=1)
+        assert ours.play(board, clocks).move in board.legal_moves
+        ours.quit()
+    heard = (tmp_path / "log").read_text().splitlines()
+    assert "setoption name Risk Level value 3" in heard
+    assert "go wtime 60000 btime 30000 winc 2000 binc 1000" in heard
+    assert heard[-1] == "quit"
+
+
+@pytest.mark.parametrize("player", ["alphabeta", "swarm"])
+def test_it_starts_under_lichess_bots_default_options(binary, player):
+    with engine(binary, player) as ours:
+        ours.configure({"Move Overhead": 100, "Threads": 4, "Hash": 512, "SyzygyPath": "./syzygy/", "UCI_ShowWDL": True})
+        assert ours.play(chess.Board(), Limit(white_clock=5, black_clock=5)).move in chess.Board().legal_moves
+
+
+@pytest.mark.parametrize("player", ["pacifist", "mental", "minimax"])
+def test_a_built_in_player_entered_as_an_outside_engine_gets_its_roster_rating(binary, run, tmp_path, player):
+    ladder = dict(line.split("\t") for line in (ROOT / "crates/play/assets/ratings.tsv").read_text().splitlines())
+    # Without a limit of its own, an outside engine is given a thousand nodes, which would cut minimax short.
+    outside = f"uci:{binary},arg=uci,arg={player},arg=--seed=1,depth=3,name=newcomer"
+    options = ("--anchors", "roster", "--games", "5", "--threads", "1", "--format", "json", "--out", tmp_path)
+    rows = {row["player"]: row for row in json.loads(run("tournament", outside, *options).stdout)}
+    newcomer = rows.pop("newcomer")
+    print(player, ladder[player], newcomer["elo"], 1.96 * newcomer["elo_error"])
+    assert abs(newcomer["elo"] - int(ladder[player])) < 1.96 * newcomer["elo_error"] < 120
+    assert all(row["elo"] == int(ladder[name]) and abs(row["elo"] - newcomer["elo"]) < 700 for name, row in rows.items())

@@ -6,7 +6,7 @@ use anyhow::bail;
 
 use super::standings::{Standings, anchor};
 use crate::{
-    arena::{Ratings, Repeats, Scorebook, Tournament},
+    arena::{Ladder, Ratings, Repeats, Scorebook, Tournament},
     cli::{Misuse, output, scanning::ScanArgs, term},
     draw::{count_of, grouped},
     table::{Outputs, Run},
@@ -65,10 +65,23 @@ impl Args {
             bail!("there is no game to rate");
         }
         let anchor = anchor(self.standings.anchor.as_deref(), results.names.iter().map(String::as_str))?;
-        let ratings = Ratings::of(&results, anchor.as_ref());
+        let ratings = match self.standings.anchors {
+            Some(_) => Ratings::on_ladder(&results, &Ladder::roster()),
+            None => Ratings::of(&results, anchor.as_ref()),
+        };
+        match (ratings.players.len(), results.names.len()) {
+            (0, _) => bail!("--anchors roster: none of these players is on the roster"),
+            (rated, all) if rated < all => {
+                term::warn(&format!(
+                    "{} left out for want of a game against the roster",
+                    count_of((all - rated) as u64, "player")
+                ));
+            }
+            _ => {}
+        }
         if let Some(mut outputs) = outputs {
             let run = Run { inputs: summary.inputs, filters: self.scan.scan()?.filter.flags().to_vec(), ..Run::new() };
-            super::standings::write_results(&results, &ratings, &run, &mut outputs)?;
+            super::standings::write_results(&results, &ratings, &run, self.standings.title.as_deref(), &mut outputs)?;
             outputs.commit()?;
         }
         self.standings.print(&results, &ratings, self.min_games, self.top)

@@ -6,9 +6,9 @@ use serde::Serialize;
 
 use super::{print_columns, row};
 use crate::{
-    arena::{Anchor, Ratings, Results, write_tables},
+    arena::{Anchor, Ratings, Results, interval, write_tables},
     cli::{Misuse, term},
-    draw::{ImageFormat, Standing, between, count_of, grouped, tournament_matrix},
+    draw::{ImageFormat, Standing, between, count_of, grouped, source, tournament_matrix},
     table::{Outputs, Run, TableError, csv_text, write_json_line},
 };
 
@@ -36,11 +36,23 @@ impl Format {
     }
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub(super) enum Anchors {
+    /// The built-in players, at their ratings from a full tournament
+    Roster,
+}
+
 #[derive(clap::Args)]
 pub(super) struct Standings {
     /// Fix this player's rating [default: random_move=0, or else the player with the most games]
     #[arg(long, value_name = "PLAYER[=ELO]")]
     pub anchor: Option<String>,
+    /// Hold these players' ratings fixed, and rate the others by their games against them
+    #[arg(long, value_enum, conflicts_with = "anchor")]
+    pub anchors: Option<Anchors>,
+    /// The heading of the picture [default: Who beats whom]
+    #[arg(long, value_name = "TEXT")]
+    pub title: Option<String>,
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 }
@@ -61,6 +73,7 @@ pub(super) fn write_results(
     results: &Results,
     ratings: &Ratings,
     run: &Run,
+    title: Option<&str>,
     outputs: &mut Outputs,
 ) -> Result<(), TableError> {
     write_tables(results, ratings, run, outputs)?;
@@ -68,7 +81,10 @@ pub(super) fn write_results(
     let standings: Vec<_> =
         best.iter().map(|rating| Standing { name: rating.player.clone(), elo: Some(rating.elo) }).collect();
     let tally = |white: usize, black: usize| results.pairs.get(&(best[white].index, best[black].index));
-    let matrix = tournament_matrix(&standings, |white, black| tally(white, black).map_or([0; 3], |tally| tally.all));
+    let origin = Some(source(run)).filter(|it| !it.is_empty()).unwrap_or_else(|| "a chessland tournament".to_owned());
+    let matrix = tournament_matrix(&standings, title, &origin, |white, black| {
+        tally(white, black).map_or([0; 3], |tally| tally.all)
+    });
     outputs.bytes("tournament.svg", &matrix.encode(ImageFormat::Svg))?;
     outputs.bytes("tournament.png", &matrix.encode(ImageFormat::Png))
 }
@@ -93,12 +109,11 @@ impl Standings {
         let (pool, ladder) = (if has_pools { "pool" } else { "" }, if has_ladder { "among the dilutions" } else { "" });
         let mut rows = vec![row([pool, "player", "elo", "95%", "wins", "draws", "losses", "p(champion)", ladder])];
         for rating in &shown {
-            let is_anchor = ratings.anchors[rating.pool - 1].player == rating.player;
             rows.push(vec![
                 if has_pools { rating.pool.to_string() } else { String::new() },
                 term::plain(&rating.player),
                 format!("{}", rating.elo.round() + 0.0),
-                if is_anchor { "anchor".to_owned() } else { format!("±{:.0}", 1.96 * rating.elo_error) },
+                interval(rating.elo, rating.elo_error, rating.bound),
                 grouped(rating.wins),
                 grouped(rating.draws),
                 grouped(rating.losses),
@@ -108,8 +123,11 @@ impl Standings {
         }
         print_columns(&mut out, &rows, "><>>>>>><")?;
         if shown.len() < ratings.players.len() {
-            let (all, anchor) = (count_of(ratings.players.len() as u64, "player"), &ratings.anchors[0]);
-            let anchor = format!("{} is the anchor, at {}", term::plain(&anchor.player), anchor.elo);
+            let all = count_of(ratings.players.len() as u64, "player");
+            let anchor = ratings.anchors.first().map_or_else(
+                || "The roster's players are the anchors".to_owned(),
+                |anchor| format!("{} is the anchor, at {}", term::plain(&anchor.player), anchor.elo),
+            );
             writeln!(out, "\n{} of {all} shown: see --top and --min-games. {anchor}.", shown.len())?;
         }
         Ok(())
@@ -127,6 +145,12 @@ fn print_caveats(results: &Results, ratings: &Ratings) {
         term::warn(&format!(
             "the players fall into {} that no game connects: each has its own anchor, and ratings compare only within one",
             count_of(pools, "pool")
+        ));
+    }
+    if let bounds @ 1.. = ratings.players.iter().filter(|rating| rating.bound.is_some()).count() as u64 {
+        term::warn(&format!(
+            "the rating of {} is only a bound: every game that ties it to an anchor went the same way",
+            count_of(bounds, "player")
         ));
     }
     if ratings.errors_are_approximate {

@@ -8,14 +8,15 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::{
     Source, entrants,
     players::NAMING,
-    standings::{Standings, anchor},
+    standings::{Standings, anchor, write_results},
 };
 use crate::{
-    arena::{Entry, Journal, Ratings, Tournament},
+    arena::{Entry, Journal, Placement, Ratings, Schedule, Tournament, read_openings},
     cli::{Misuse, term},
     draw::{count_of, grouped},
     players::{Entrant, Roster},
-    table::{Outputs, Run},
+    replay::Line,
+    table::{Outputs, Run, TableError},
 };
 
 const EXAMPLES: &str = "\
@@ -25,6 +26,8 @@ Examples:
   chessland tournament --games 1                       the whole roster
   chessland tournament safe book --from out            on your own tables
   chessland tournament --gauntlet mental cccp minimax  only mental's games
+  chessland tournament uci:./my-engine --anchors roster   its rating, from opponents of its own strength
+  chessland tournament alphabeta minimax --openings book.epd
 
 A run that was stopped resumes when the same command is given again.";
 
@@ -34,12 +37,15 @@ pub(in crate::cli) struct Args {
     /// Who plays [default: the whole roster]
     #[arg(value_name = "PLAYER")]
     players: Vec<String>,
-    /// Games for each ordered pair: twice this many between two players [default: 10]
+    /// Games for each ordered pair: twice this many between two players [default: 10, or one for each opening]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(Entry::MAX_GAMES)))]
     games: Option<u32>,
     /// The same seed gives the same games [default: 1]
     #[arg(long, value_name = "S")]
     seed: Option<u64>,
+    /// Start the games with the openings in this PGN or EPD file, each with both colours
+    #[arg(long, value_name = "FILE")]
+    openings: Option<PathBuf>,
     /// Enter this player, and play only the games that it is in. May be repeated
     #[arg(long, value_name = "PLAYER")]
     gauntlet: Vec<String>,
@@ -71,20 +77,34 @@ impl Args {
         let joined = (self.join && self.out.join(Journal::FILE).exists())
             .then(|| Journal::open(&self.out, false))
             .transpose()?;
-        let (entry, players) = self.entry(&roster, joined.as_ref())?;
+        let openings = self.openings.as_deref().map(read_openings).transpose()?;
+        let (entry, players) = self.entry(&roster, joined.as_ref(), openings.as_ref().map(Vec::len))?;
         let anchor = anchor(entry.anchor.as_deref(), players.iter().map(|player| player.name.as_str()))?;
-        let tournament = Tournament::new(players, &entry);
-        if tournament.games() == 0 {
+        let openings = openings.unwrap_or_else(|| vec![Line::default()]).into();
+        let schedule = Schedule { rounds: entry.games, seed: entry.seed, openings };
+        let placement = entry.on_ladder.then(Placement::new).transpose()?;
+        let field = placement.as_ref().map(|placement| Field::new(placement, &entry, &players)).transpose()?;
+        let mut tournament = Tournament::new(players, &entry, schedule.clone());
+        if field.is_none() && tournament.games() == 0 {
             bail!(Misuse("there is no game to play: name a second player".to_owned()));
         }
         let mut outputs = Outputs::new(&self.out)?;
         let mut journal = joined.map_or_else(|| Journal::open(&self.out, self.fresh), Ok)?;
         journal.enter(&entry)?;
+        if let Some((placement, field)) = placement.as_ref().zip(field) {
+            tournament = self.find_opponents(placement, field, schedule, &mut journal)?;
+        } else {
+            note_reuse(&tournament, &journal);
+        }
         self.play(&tournament, &mut journal)?;
 
-        let (results, forfeits) = tournament.write_games(&journal, &mut outputs)?;
-        let ratings = Ratings::of(&results, anchor.as_ref());
-        super::standings::write_results(&results, &ratings, &Run::new(), &mut outputs)?;
+        tournament.write_games(&journal, &mut outputs)?;
+        let (results, forfeits) = tournament.results(&journal)?;
+        let ratings = match &placement {
+            Some(placement) => Ratings::on_ladder(&results, placement.ladder()),
+            None => Ratings::of(&results, anchor.as_ref()),
+        };
+        write_results(&results, &ratings, &Run::new(), self.standings.title.as_deref(), &mut outputs)?;
         outputs.commit()?;
         if forfeits > 0 {
             term::warn(&format!(
@@ -98,10 +118,21 @@ impl Args {
             "wrote {games} to {}: tournament.pgn, .arrow and .png, and ratings.arrow",
             self.out.display()
         ));
+        if !entry.gauntlet.is_empty() && !entry.on_ladder {
+            term::note(
+                "a gauntlet's opponents are rated by these games alone: --anchors roster gives ratings that compare",
+            );
+        }
         self.standings.print(&results, &ratings, 0, usize::MAX)
     }
 
-    fn entry(&self, roster: &Roster, joined: Option<&Journal>) -> anyhow::Result<(Entry, Vec<Entrant>)> {
+    /// `openings` is how many `--openings` has.
+    fn entry(
+        &self,
+        roster: &Roster,
+        joined: Option<&Journal>,
+        openings: Option<usize>,
+    ) -> anyhow::Result<(Entry, Vec<Entrant>)> {
         let mut entry = match joined.and_then(Journal::last_entry) {
             Some(earlier) => earlier.clone(),
             None if self.join => bail!("{}: there is no tournament here to join", self.out.display()),
@@ -114,7 +145,15 @@ impl Args {
         if let Some(spec) = entry.players.iter().filter(is_risky).find(|spec| !named().any(|given| given == *spec)) {
             bail!(Misuse(format!("to run it again, name the tournament's outside engine too: '{spec}'")));
         }
-        let everyone = if self.players.is_empty() && !self.join { whole_roster(roster) } else { Vec::new() };
+        if entry.has_openings && openings.is_none() {
+            bail!(Misuse("this tournament has openings: give the same --openings again".to_owned()));
+        }
+        if let Some(count) = openings.filter(|_| !entry.has_openings) {
+            (entry.has_openings, entry.games) = (true, count.min(Entry::MAX_GAMES as usize) as u32);
+        }
+        entry.on_ladder = self.standings.anchors.is_some() || (entry.on_ladder && self.standings.anchor.is_none());
+        let everyone =
+            if self.players.is_empty() && !self.join && !entry.on_ladder { whole_roster(roster) } else { Vec::new() };
         for spec in named().chain(&everyone) {
             if !entry.players.contains(spec) {
                 entry.players.push(spec.clone());
@@ -132,22 +171,42 @@ impl Args {
         }
         entry.self_play &= !self.no_self_play;
         (entry.games, entry.seed) = (self.games.unwrap_or(entry.games), self.seed.unwrap_or(entry.seed));
-        entry.anchor = self.standings.anchor.clone().or(entry.anchor);
+        entry.anchor = self.standings.anchor.clone().or(entry.anchor).filter(|_| !entry.on_ladder);
+        if let Some(count) = openings.filter(|&count| count > entry.games as usize) {
+            term::note(&format!(
+                "only the first {} of the {} openings are played: see --games",
+                entry.games,
+                grouped(count as u64)
+            ));
+        }
         Ok((entry, players))
     }
 
-    fn play(&self, tournament: &Tournament, journal: &mut Journal) -> anyhow::Result<()> {
+    /// A tournament in which each newcomer meets the opponents that were named, or else those of its own strength.
+    fn find_opponents(
+        &self,
+        placement: &Placement,
+        field: Field,
+        schedule: Schedule,
+        journal: &mut Journal,
+    ) -> anyhow::Result<Tournament> {
+        let mut matches = Vec::new();
+        for newcomer in field.newcomers {
+            let mut opponents = field.opponents.clone();
+            if opponents.is_empty() {
+                term::note(&format!("finding opponents for {}", newcomer.name));
+                let mut play = |trial: &Tournament, journal: &mut Journal| self.play(trial, journal);
+                opponents = placement.opponents(&newcomer, &schedule, journal, &mut play)?;
+            }
+            matches.push((newcomer, opponents));
+        }
+        Ok(Tournament::of_matches(matches, schedule))
+    }
+
+    fn play(&self, tournament: &Tournament, journal: &mut Journal) -> Result<(), TableError> {
         let (games, played) = (tournament.games(), tournament.played(journal));
-        if played > 0 {
-            term::note(&format!("{} of {} are in the journal already", grouped(played), count_of(games, "game")));
-        }
-        if let others @ 1.. = journal.games() - played {
-            term::note(&format!(
-                "the journal keeps {} of other players, seeds or tables",
-                count_of(others, "more game")
-            ));
-        }
-        let style = ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} games, {eta} left")?;
+        let style = ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} games, {eta} left");
+        let style = style.expect("the template is well formed");
         let progress = ProgressBar::new(games - played).with_style(style);
         let threads = self.threads.map_or_else(|| thread::available_parallelism().map_or(1, NonZero::get), usize::from);
         let outcome = tournament.play(journal, threads, |game| {
@@ -158,7 +217,43 @@ impl Args {
             progress.inc(1);
         });
         progress.finish_and_clear();
-        Ok(outcome?)
+        outcome
+    }
+}
+
+/// The players of a run with `--anchors`.
+struct Field {
+    newcomers: Vec<Entrant>,
+    /// The ladder's players that were named.
+    opponents: Vec<Entrant>,
+}
+
+impl Field {
+    fn new(placement: &Placement, entry: &Entry, players: &[Entrant]) -> anyhow::Result<Self> {
+        let (mut newcomers, mut named) = (Vec::new(), Vec::new());
+        for (spec, player) in entry.players.iter().zip(players) {
+            match placement.ladder().elo(&player.name) {
+                None => newcomers.push(player.clone()),
+                Some(_) if *spec == player.name && !entry.gauntlet.contains(spec) => named.push(spec),
+                Some(_) => {
+                    bail!(Misuse(format!("{} is held at its roster rating: to rate it, add ,name=OTHER", player.name)))
+                }
+            }
+        }
+        if newcomers.is_empty() {
+            bail!(Misuse("--anchors roster needs a player to rate, such as uci:PROGRAM or swarm,name=mine".to_owned()));
+        }
+        Ok(Self { newcomers, opponents: placement.entrants(&named)? })
+    }
+}
+
+fn note_reuse(tournament: &Tournament, journal: &Journal) {
+    let (games, played) = (tournament.games(), tournament.played(journal));
+    if played > 0 {
+        term::note(&format!("{} of {} are in the journal already", grouped(played), count_of(games, "game")));
+    }
+    if let others @ 1.. = journal.games() - played {
+        term::note(&format!("the journal keeps {} of other players, seeds or tables", count_of(others, "more game")));
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::{Source, players::NAMING};
+use super::{Source, entrants, players::NAMING};
 use crate::arena::serve_uci;
 
 const EXAMPLES: &str = "\
@@ -25,7 +25,10 @@ pub(in crate::cli) struct Args {
 
 impl Args {
     pub(super) fn run(self) -> anyhow::Result<()> {
-        let entrant = self.source.entrant(&self.player)?;
-        Ok(serve_uci(&entrant, self.seed.unwrap_or_else(|| fastrand::u64(..)), io::stdin().lock(), io::stdout())?)
+        let roster = self.source.roster()?;
+        let entrant = entrants(&roster, std::slice::from_ref(&self.player))?.remove(0);
+        let with_hash = |megabytes| roster.by_spec(&format!("{},hash={megabytes}", self.player)).ok();
+        let seed = self.seed.unwrap_or_else(|| fastrand::u64(..));
+        Ok(serve_uci(&entrant, &with_hash, seed, io::stdin().lock(), io::stdout())?)
     }
 }

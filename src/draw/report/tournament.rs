@@ -4,6 +4,7 @@ use std::{collections::HashMap, path::Path};
 
 use super::{Page, table};
 use crate::{
+    arena::{Bound, interval},
     draw::{
         Standing, between, count_of, grouped, percent,
         svg::{Escaped, put},
@@ -18,6 +19,7 @@ const PLAYERS_SHOWN: usize = 100;
 struct Rating {
     standing: Standing,
     error: Option<f64>,
+    bound: Option<Bound>,
     champion: Option<f64>,
     pool: u64,
     /// Wins, draws and losses, and the dilutions of Stockfish on either side, as far as the table has them.
@@ -42,16 +44,17 @@ pub(super) fn add(page: &mut Page, folder: &Path) -> Result<(), TableError> {
         ratings.truncate(PLAYERS_SHOWN);
     }
     let places = ratings.chunk_by(|a, b| a.pool == b.pool).flat_map(|pool| (1..).zip(pool));
-    let rows = places.map(|(place, Rating { standing, error, champion, pool, record, dilutions }): (usize, _)| {
-        let place = if has_pools { format!("<small>pool {pool}</small> {place}") } else { place.to_string() };
-        let elo = standing.elo.map(|elo| (elo.round() as i64).to_string()).unwrap_or_default();
-        let error = error.map(|error| if error == 0.0 { "anchor".to_owned() } else { format!("±{:.0}", 1.96 * error) });
-        let [name, champion, record, dilutions] =
-            [&standing.name, &champion.map(percent).unwrap_or_default(), record, dilutions]
-                .map(|text| Escaped(text).to_string());
-        let player = format!("{name} <small>{dilutions}</small>");
-        vec![place, player, format!("{elo} <small>{}</small>", error.unwrap_or_default()), champion, record]
-    });
+    let rows =
+        places.map(|(place, Rating { standing, error, bound, champion, pool, record, dilutions }): (usize, _)| {
+            let place = if has_pools { format!("<small>pool {pool}</small> {place}") } else { place.to_string() };
+            let elo = standing.elo.map(|elo| (elo.round() as i64).to_string()).unwrap_or_default();
+            let error = standing.elo.zip(*error).map(|(elo, error)| interval(elo, error, *bound));
+            let [name, champion, record, dilutions] =
+                [&standing.name, &champion.map(percent).unwrap_or_default(), record, dilutions]
+                    .map(|text| Escaped(text).to_string());
+            let player = format!("{name} <small>{dilutions}</small>");
+            vec![place, player, format!("{elo} <small>{}</small>", error.unwrap_or_default()), champion, record]
+        });
     let mut html = table(&[">", "Player", ">Elo", ">Champion", ">Won / drawn / lost"], rows);
     if ratings.iter().any(|rating| !rating.dilutions.is_empty()) {
         lead += " Beside a name is its place among the dilutions of Stockfish.";
@@ -76,6 +79,7 @@ fn read_ratings(sheet: &Sheet) -> Result<Vec<Rating>, TableError> {
         ratings.push(Rating {
             standing: Standing { name: player.text(row).to_owned(), elo: elo.number(row)? },
             error: error.number(row)?,
+            bound: text("bound").and_then(Bound::named),
             champion: champion.number(row)?,
             pool: pool.as_ref().map_or(Ok(1), |pool| pool.count(row))?,
             record: counts.collect::<Vec<_>>().join(" / "),

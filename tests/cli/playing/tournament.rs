@@ -58,6 +58,78 @@ fn a_newcomer_plays_only_its_own_games() {
 }
 
 #[test]
+fn each_opening_is_played_with_both_colours() {
+    let out = Dir::new();
+    out.write("lines.pgn", "\u{feff}[Event \"a\"]\r\n\r\n1. b4 h5 *\r\n\r\n1. g4 {x} a5 2. Bh3\r\n");
+    tournament(&out, "cccp first_move --no-self-play --openings lines.pgn");
+    let games = pgn(&out);
+    let games: Vec<&str> = games.split("[Event ").skip(1).collect();
+    let expected = [
+        ("cccp", "1. b4 h5"),
+        ("first_move", "1. b4 h5"),
+        ("cccp", "1. g4 a5 2. Bh3"),
+        ("first_move", "1. g4 a5 2. Bh3"),
+    ];
+    assert_eq!(games.len(), expected.len());
+    for (game, (white, opening)) in games.iter().zip(expected) {
+        assert!(game.contains(&format!("[White \"{white}\"]")) && game.contains(&format!("\n{opening} ")), "{game}");
+    }
+    fails(&out, "tournament swarm --join", 2, "--openings");
+
+    out.write("starts.epd", "# endings\n4k3/8/8/8/8/8/4P3/R3K3 b - - id \"x\";\n");
+    let (_, notes) = tournament(&out, "cccp first_move --no-self-play --openings starts.epd");
+    assert!(!notes.contains("in the journal already"), "{notes}");
+    assert_eq!(pgn(&out).matches("[FEN \"4k3/8/8/8/8/8/4P3/R3K3 b - - 0 1\"]\n\n1... K").count(), 2);
+    for (text, cause) in
+        [("1. e4 *\n\n1. d4 d4 *", "line 3: 1... d4"), ("1. f3 e5 2. g4 Qh4#", "over"), ("", "no opening")]
+    {
+        out.write("bad.pgn", text);
+        fails(&out, "tournament cccp swarm --openings bad.pgn", 1, cause);
+    }
+}
+
+#[test]
+fn a_perfect_score_is_called_a_bound() {
+    let out = Dir::new();
+    let game = |white, black, result| {
+        format!("[White \"{white}\"]\n[Black \"{black}\"]\n[Result \"{result}\"]\n\n{result}\n\n")
+    };
+    let games = [
+        ("a", "b", "1/2-1/2"),
+        ("top", "a", "1-0"),
+        ("top", "peer", "1/2-1/2"),
+        ("low", "b", "0-1"),
+        ("top", "odd", "1-0"),
+    ];
+    out.write("games.pgn", games.map(|(white, black, result)| game(white, black, result)).concat());
+    let rows: Vec<serde_json::Value> =
+        serde_json::from_str(&run(&out, "rate games.pgn --anchor a --format json", "", 0).0).unwrap();
+    let bound = |name: &str| rows.iter().find(|row| row["player"] == name).unwrap()["bound"].as_str();
+    assert_eq!(
+        ["b", "top", "peer", "low", "odd"].map(bound),
+        [None, Some("lower"), Some("lower"), Some("upper"), Some("neither")]
+    );
+    let (table, notes) = run(&out, "rate games.pgn --anchor a", "", 0);
+    assert!(
+        table.contains("at least") && table.contains("at most") && notes.contains("4 players is only a bound"),
+        "{table}{notes}"
+    );
+}
+
+#[test]
+fn anchors_keep_their_ratings_and_rate_agrees() {
+    let out = Dir::new();
+    let (table, _) = tournament(&out, "swarm,name=mine --anchors roster --games 1");
+    assert_eq!(table.matches("anchor").count(), 12, "{table}");
+    assert_eq!(run(&out, "rate out/tournament.pgn --anchors roster", "", 0).0, table);
+    let (table, _) = tournament(&out, "swarm,name=mine random_move --anchors roster");
+    let held = table.lines().find(|line| line.contains("anchor")).unwrap();
+    assert!(held.contains("random_move") && held.contains(" 439 ") && table.lines().count() == 3, "{table}");
+    fails(&out, "tournament swarm --anchors roster", 2, "a player to rate");
+    fails(&out, "tournament cccp,name=swarm --anchors roster", 2, "held at its roster rating");
+}
+
+#[test]
 fn games_on_other_tables_are_not_reused() {
     let out = Dir::new();
     out.write("mine.csv", "piece,square,survived,died\ng1,h3,5,0\n");

@@ -4,12 +4,13 @@ use super::game::play_game;
 use crate::{
     engine::{Limits, LiveGame, parse_fen},
     players::{Opponent, Roster},
+    replay::Line,
 };
 
 /// Plays a player against itself as a tournament would, and returns the number of plies.
 pub fn self_play(player: &str, games: u64) -> u64 {
     let entrant = Roster::new(None).expect("no folder").by_spec(player).expect("a player");
-    (0..games).map(|seed| play_game(&entrant, &entrant, seed).game.moves().len() as u64).sum()
+    (0..games).map(|seed| play_game(&entrant, &entrant, &Line::default(), seed).game.moves().len() as u64).sum()
 }
 
 /// What one search found.

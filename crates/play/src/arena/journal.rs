@@ -65,6 +65,12 @@ pub struct Entry {
     pub seed: u64,
     /// As `--anchor` gave it.
     pub anchor: Option<String>,
+    /// Whether it had `--anchors roster`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub on_ladder: bool,
+    /// Whether it had `--openings`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_openings: bool,
 }
 
 impl Entry {

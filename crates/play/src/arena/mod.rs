@@ -3,6 +3,8 @@
 pub mod bench;
 mod game;
 mod journal;
+mod openings;
+mod placement;
 mod ratings;
 mod results;
 mod tables;
@@ -10,8 +12,10 @@ mod tournament;
 mod uci;
 
 pub use journal::{Entry, Journal, Record};
-pub use ratings::{Anchor, Ratings};
+pub use openings::read_openings;
+pub use placement::Placement;
+pub use ratings::{Anchor, Bound, Ladder, Ratings, interval};
 pub use results::{Repeats, Results, Scorebook};
 pub use tables::write_tables;
-pub use tournament::Tournament;
+pub use tournament::{Schedule, Tournament};
 pub use uci::serve_uci;

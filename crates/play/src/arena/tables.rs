@@ -1,6 +1,6 @@
 //! The tables that a set of results makes.
 
-use super::{Ratings, Results};
+use super::{Bound, Ratings, Results};
 use crate::table::{Columns, Format, Outputs, Run, TableError};
 
 /// `tournament` and `ratings` as Arrow and Parquet.
@@ -26,6 +26,7 @@ pub fn write_tables(results: &Results, ratings: &Ratings, run: &Run, outputs: &m
         .count("losses", |rating| rating.losses)
         .count("pool", |rating| rating.pool as u64)
         .text_or_null("weaker_dilution", |rating| rating.weaker_dilution.as_ref())
-        .text_or_null("stronger_dilution", |rating| rating.stronger_dilution.as_ref());
+        .text_or_null("stronger_dilution", |rating| rating.stronger_dilution.as_ref())
+        .text_or_null("bound", |rating| rating.bound.map(Bound::name));
     outputs.table("ratings", &table.finish(run, Format::Ratings))
 }

@@ -2,17 +2,18 @@
 
 use std::{
     io::{self, BufWriter, Write},
-    sync::{Mutex, PoisonError},
+    sync::{Arc, Mutex, PoisonError},
     thread,
 };
 
-use shakmaty::{Color, Position};
+use shakmaty::{Chess, Color, Position};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::{Entry, Journal, Record, Repeats, Results, Scorebook, game::play_game};
 use crate::{
     engine::EngineError,
     players::Entrant,
+    replay::{Line, fen_of},
     table::{Outputs, TableError},
 };
 
@@ -21,24 +22,33 @@ use crate::{
 struct Fixture<'a> {
     white: &'a Entrant,
     black: &'a Entrant,
+    opening: &'a Line,
     round: u32,
     seed: u64,
     id: u64,
+}
+
+/// The games that each ordered pair plays.
+#[derive(Clone)]
+pub struct Schedule {
+    pub rounds: u32,
+    pub seed: u64,
+    /// A round has one opening, and they come in turn. There is at least one, which may have no moves.
+    pub openings: Arc<[Line]>,
 }
 
 pub struct Tournament {
     /// With distinct names.
     players: Vec<Entrant>,
     pairs: Vec<(usize, usize)>,
-    rounds: u32,
-    seed: u64,
+    schedule: Schedule,
 }
 
 impl Tournament {
     pub const PGN: &'static str = "tournament.pgn";
 
     /// `players` are those of the entry, built.
-    pub fn new(players: Vec<Entrant>, entry: &Entry) -> Self {
+    pub fn new(players: Vec<Entrant>, entry: &Entry, schedule: Schedule) -> Self {
         let runs_gauntlet = |index: usize| entry.gauntlet.contains(&players[index].name);
         let plays = |&(white, black): &(usize, usize)| match entry.gauntlet.is_empty() {
             true => white != black || entry.self_play,
@@ -46,16 +56,32 @@ impl Tournament {
         };
         let count = players.len();
         let pairs = (0..count).flat_map(|white| (0..count).map(move |black| (white, black))).filter(plays).collect();
-        Self { players, pairs, rounds: entry.games, seed: entry.seed }
+        Self { players, pairs, schedule }
+    }
+
+    /// Each newcomer plays its own opponents, with both colours.
+    pub fn of_matches(matches: Vec<(Entrant, Vec<Entrant>)>, schedule: Schedule) -> Self {
+        let (mut players, mut pairs) = (Vec::new(), Vec::new());
+        for (newcomer, opponents) in matches {
+            let own = players.len();
+            players.push(newcomer);
+            for opponent in opponents {
+                let known = players.iter().position(|player: &Entrant| player.name == opponent.name);
+                let other = known.unwrap_or(players.len());
+                players.extend(known.is_none().then_some(opponent));
+                pairs.extend([(own, other), (other, own)]);
+            }
+        }
+        Self { players, pairs, schedule }
     }
 
     pub fn games(&self) -> u64 {
-        self.pairs.len() as u64 * u64::from(self.rounds)
+        self.pairs.len() as u64 * u64::from(self.schedule.rounds)
     }
 
     /// How many of its games the journal has.
     pub fn played(&self, journal: &Journal) -> u64 {
-        self.schedule().filter(|fixture| journal.has(fixture.id)).count() as u64
+        self.fixtures().filter(|fixture| journal.has(fixture.id)).count() as u64
     }
 
     /// Plays the other games, and tells `finished` of each.
@@ -66,7 +92,7 @@ impl Tournament {
         finished: impl Fn(&Record) + Sync,
     ) -> Result<(), TableError> {
         // Without a schedule, the workers stop.
-        let shared = Mutex::new((Some(self.schedule()), journal));
+        let shared = Mutex::new((Some(self.fixtures()), journal));
         let lock = || shared.lock().unwrap_or_else(PoisonError::into_inner);
         let next = || {
             let (schedule, journal) = &mut *lock();
@@ -89,30 +115,46 @@ impl Tournament {
         })
     }
 
-    /// Writes the games, all played, in the schedule's order. Returns their results and the number of forfeits.
-    pub fn write_games(&self, journal: &Journal, outputs: &mut Outputs) -> Result<(Results, u64), TableError> {
-        let path = outputs.destination(Self::PGN);
-        let mut pgn = BufWriter::new(outputs.create(Self::PGN)?);
+    /// The results of the games, all played, and the number of forfeits.
+    pub fn results(&self, journal: &Journal) -> Result<(Results, u64), TableError> {
         let (mut scorebook, mut forfeits) = (Scorebook::new(Repeats::CountOnce), 0);
-        for fixture in self.schedule() {
+        for fixture in self.fixtures() {
             let record = journal.get(fixture.id)?;
-            write_pgn(&record, &mut pgn).map_err(TableError::io(&path))?;
-            let moves = (!record.moves.is_empty()).then(|| xxh3_64(record.moves.as_bytes()));
+            let start = xxh3_64(fen_of(&fixture.opening.start).as_bytes());
+            let moves = (!record.moves.is_empty()).then(|| xxh3_64_with_seed(record.moves.as_bytes(), start));
             scorebook.record(&record.white, &record.black, record.result, moves);
             forfeits += u64::from(record.is_forfeit());
         }
-        pgn.flush().map_err(TableError::io(&path))?;
         Ok((scorebook.finish(), forfeits))
     }
 
+    /// Writes the games, all played, in the schedule's order.
+    pub fn write_games(&self, journal: &Journal, outputs: &mut Outputs) -> Result<(), TableError> {
+        let path = outputs.destination(Self::PGN);
+        let mut pgn = BufWriter::new(outputs.create(Self::PGN)?);
+        for fixture in self.fixtures() {
+            write_pgn(&journal.get(fixture.id)?, &fixture.opening.start, &mut pgn).map_err(TableError::io(&path))?;
+        }
+        pgn.flush().map_err(TableError::io(&path))
+    }
+
     /// Round by round, so that an interrupted run has been fair to all.
-    fn schedule(&self) -> impl Iterator<Item = Fixture<'_>> + Send {
-        (1..=self.rounds).flat_map(move |round| {
+    fn fixtures(&self) -> impl Iterator<Item = Fixture<'_>> + Send {
+        (1..=self.schedule.rounds).flat_map(move |round| {
+            let opening = &self.schedule.openings[(round as usize - 1) % self.schedule.openings.len()];
+            // A game from the start keeps the id that it has in the journals of runs without openings.
+            let opening_id = match *opening == Line::default() {
+                true => 0,
+                false => xxh3_64(format!("{} {}", fen_of(&opening.start), opening.movetext()).as_bytes()),
+            };
             self.pairs.iter().map(move |&(white, black)| {
                 let (white, black) = (&self.players[white], &self.players[black]);
-                let seed = xxh3_64_with_seed(format!("{}\n{}\n{round}", white.name, black.name).as_bytes(), self.seed);
+                let seed = xxh3_64_with_seed(
+                    format!("{}\n{}\n{round}", white.name, black.name).as_bytes(),
+                    self.schedule.seed,
+                );
                 let id = xxh3_64([seed, white.fingerprint, black.fingerprint].map(u64::to_le_bytes).as_flattened());
-                Fixture { white, black, round, seed, id }
+                Fixture { white, black, opening, round, seed, id: id ^ opening_id }
             })
         })
     }
@@ -120,7 +162,7 @@ impl Tournament {
 
 impl Fixture<'_> {
     fn play(self) -> Record {
-        let played = play_game(self.white, self.black, self.seed);
+        let played = play_game(self.white, self.black, self.opening, self.seed);
         let (ending, termination) = match &played.end {
             Ok(ending) => (ending.name().to_owned(), Record::NORMAL),
             Err(failure) => {
@@ -153,7 +195,7 @@ impl Fixture<'_> {
 }
 
 /// There is no date, so that the same seed gives the same file.
-fn write_pgn(record: &Record, out: &mut impl Write) -> io::Result<()> {
+fn write_pgn(record: &Record, start: &Chess, out: &mut impl Write) -> io::Result<()> {
     let result = ["1-0", "1/2-1/2", "0-1"][record.result];
     for (tag, value) in [
         ("Event", "chessland tournament"),
@@ -172,15 +214,19 @@ fn write_pgn(record: &Record, out: &mut impl Write) -> io::Result<()> {
             value.replace('\\', "\\\\").replace('"', "\\\"").replace(char::is_control, " ")
         )?;
     }
+    if *start != Chess::new() {
+        writeln!(out, "[SetUp \"1\"]\n[FEN \"{}\"]", fen_of(start))?;
+    }
     let mut column = None;
     let mut put = |word: &str| {
         let fits = column.filter(|column| column + word.len() < 79);
         column = Some(fits.map_or(0, |column| column + 1) + word.len());
         out.write_all(if fits.is_some() { b" " } else { b"\n" }).and_then(|()| out.write_all(word.as_bytes()))
     };
-    for (ply, san) in record.moves.split_whitespace().enumerate() {
-        if ply % 2 == 0 {
-            put(&format!("{}.", ply / 2 + 1))?;
+    let first = 2 * u64::from(start.fullmoves().get()) + u64::from(start.turn().is_black());
+    for (ply, san) in (first..).zip(record.moves.split_whitespace()) {
+        if ply % 2 == 0 || ply == first {
+            put(&format!("{}{}", ply / 2, if ply % 2 == 0 { "." } else { "..." }))?;
         }
         put(san)?;
     }

@@ -8,12 +8,14 @@ use std::{
     time::Duration,
 };
 
-/// The mover's side of a chess clock.
+/// A chess clock, from the mover's side.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Clock {
     pub remaining: Duration,
     pub increment: Duration,
     pub moves_to_go: Option<u32>,
+    /// The other side's remaining time and increment, which an outside engine is told.
+    pub opponent: (Duration, Duration),
 }
 
 /// A search ends at whichever limit comes first.
@@ -106,6 +108,7 @@ mod tests {
                 remaining: Duration::from_millis(rng.u64(..1 << 24) >> rng.u32(..24)),
                 increment: Duration::from_millis(rng.u64(..60_000)),
                 moves_to_go: rng.bool().then(|| rng.u32(..50)),
+                ..Clock::default()
             };
             let limits = Limits { clock: Some(clock), ..Limits::default() };
             assert!(limits.time_to_deepen() <= limits.time_to_stop(), "{clock:?}");

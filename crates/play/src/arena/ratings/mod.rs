@@ -1,7 +1,9 @@
 //! Elo ratings from all games at once, with their errors, p(Champion), and places among the dilutions of Stockfish.
 
+mod bounds;
 mod champion;
 mod fit;
+mod ladder;
 mod pool;
 #[cfg(test)]
 mod tests;
@@ -10,6 +12,9 @@ use std::str::FromStr;
 
 use super::Results;
 use crate::players::dilution_of;
+pub use bounds::{Bound, interval};
+use ladder::Encounter;
+pub use ladder::Ladder;
 use pool::Pool;
 
 /// Elo points in one unit of log odds.
@@ -66,13 +71,15 @@ pub struct Rating {
     pub pool: usize,
     pub weaker_dilution: Option<String>,
     pub stronger_dilution: Option<String>,
+    /// Set if the games limit the rating on one side only, or on neither.
+    pub bound: Option<Bound>,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Ratings {
     /// By pool, and in each the best first.
     pub players: Vec<Rating>,
-    /// One for each pool.
+    /// One for each pool, or none on a ladder.
     pub anchors: Vec<Anchor>,
     /// Some pool was so large that its errors count only each player's own games and the anchor's.
     pub errors_are_approximate: bool,
@@ -106,12 +113,13 @@ impl Ratings {
             let anchor = anchor.filter(|_| is_anchor(pool.members[fixed])).cloned();
             let anchor =
                 anchor.unwrap_or_else(|| Anchor { player: results.names[pool.members[fixed]].clone(), elo: 0.0 });
-            let (fit, trophy) = (fit::fit(pool, fixed), champion::shares(pool));
+            let (fit, trophy, bounds) = (fit::fit(pool, fixed), champion::shares(pool), bounds::bounds(pool, fixed));
             let rated = pool.members.iter().enumerate().map(|(member, &index)| Rating {
                 elo: anchor.elo + ELO * fit.strengths[member],
                 elo_error: ELO * fit.errors[member],
                 p_champion: trophy[member],
                 pool: number,
+                bound: bounds[member],
                 ..std::mem::take(&mut players[index])
             });
             let mut rated: Vec<Rating> = rated.collect();
@@ -122,6 +130,44 @@ impl Ratings {
             ratings.errors_are_approximate |= fit.errors_are_approximate;
         }
         ratings
+    }
+
+    /// Holds the ladder's players at their ratings, and rates each other player by its games against them alone. One
+    /// that has met none of them is left out.
+    pub fn on_ladder(results: &Results, ladder: &Ladder) -> Self {
+        let held: Vec<Option<f64>> = results.names.iter().map(|name| ladder.elo(name)).collect();
+        let mut encounters: Vec<Vec<Encounter>> = held.iter().map(|_| Vec::new()).collect();
+        for pool in Pool::all(results) {
+            for link in &pool.links {
+                let ([wins, draws, losses], a, b) = (link.games, pool.members[link.a], pool.members[link.b]);
+                encounters[a].extend(held[b].map(|elo| Encounter { elo, games: [wins, draws, losses] }));
+                encounters[b].extend(held[a].map(|elo| Encounter { elo, games: [losses, draws, wins] }));
+            }
+        }
+        let (Self { players: unheld, anchors, .. }, mut players) = (Self::of(results, None), Vec::new());
+        for rating in unheld {
+            let (elo, elo_error, bound) = match (held[rating.index], ladder::estimate(&encounters[rating.index])) {
+                (Some(elo), _) => (elo, 0.0, None),
+                (None, Some(estimate)) => (estimate.elo, estimate.error, estimate.bound),
+                (None, None) => continue,
+            };
+            // The ladder joins the pools, and each brings its own trophy.
+            let p_champion = rating.p_champion / anchors.len() as f64;
+            let (weaker_dilution, stronger_dilution) = (None, None);
+            players.push(Rating {
+                elo,
+                elo_error,
+                bound,
+                p_champion,
+                pool: 1,
+                weaker_dilution,
+                stronger_dilution,
+                ..rating
+            });
+        }
+        players.sort_by(|a, b| b.elo.total_cmp(&a.elo));
+        place_among_dilutions(&mut players);
+        Self { players, anchors: Vec::new(), errors_are_approximate: false }
     }
 }
 

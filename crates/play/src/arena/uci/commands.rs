@@ -6,15 +6,24 @@ use shakmaty::{Chess, Move, Position};
 
 use crate::engine::{Clock, Limits, LiveGame, parse_fen, parse_uci};
 
-pub(super) const OPTIONS: [&str; 2] = [
+pub(super) const OPTIONS: [&str; 6] = [
     "option name Seed type spin default 0 min 0 max 2147483647",
     "option name Move Overhead type spin default 0 min 0 max 10000",
+    "option name Hash type spin default 16 min 1 max 4096",
+    // lichess-bot sets these by default, and refuses an engine that lacks one.
+    "option name Threads type spin default 1 min 1 max 1024",
+    "option name SyzygyPath type string default <empty>",
+    "option name UCI_ShowWDL type check default false",
 ];
 
 pub(super) enum Setting {
     /// 0 asks for a random one.
     Seed(u64),
     Overhead(Duration),
+    /// In megabytes.
+    Hash(u64),
+    /// It is taken, and changes nothing.
+    Idle(String),
 }
 
 pub(super) fn option(words: &[&str]) -> Result<Setting, String> {
@@ -24,6 +33,8 @@ pub(super) fn option(words: &[&str]) -> Result<Setting, String> {
     match name.to_lowercase().as_str() {
         "seed" => number.map(Setting::Seed),
         "move overhead" => number.map(Duration::from_millis).map(Setting::Overhead),
+        "hash" => number.map(Setting::Hash),
+        "threads" | "syzygypath" | "uci_showwdl" => Ok(Setting::Idle(name)),
         _ => Err(format!("there is no option {name:?}")),
     }
 }
@@ -54,11 +65,13 @@ pub(super) fn go(position: &Chess, words: &[&str], overhead: Duration) -> Go {
     let number = |name| Some(split_at_word(words, name).1.first()?.parse::<i64>().ok()?.max(0).cast_unsigned());
     let small = |name| number(name).map(|number| number.min(1000) as u32);
     let time = |name| number(name).map(|millis| Duration::from_millis(millis.min(u32::MAX.into())));
-    let (remaining, increment) = position.turn().fold_wb(("wtime", "winc"), ("btime", "binc"));
-    let clock = time(remaining).map(|remaining| Clock {
+    let (white, black) = ((time("wtime"), time("winc")), (time("btime"), time("binc")));
+    let ((remaining, increment), other) = position.turn().fold_wb((white, black), (black, white));
+    let clock = remaining.map(|remaining| Clock {
         remaining: remaining.saturating_sub(overhead),
-        increment: time(increment).unwrap_or_default(),
+        increment: increment.unwrap_or_default(),
         moves_to_go: small("movestogo").filter(|&moves| moves > 0),
+        opponent: (other.0.unwrap_or(remaining), other.1.unwrap_or_default()),
     });
     let limits = Limits {
         nodes: number("nodes"),

@@ -18,7 +18,7 @@ use std::{
 use shakmaty::{Move, uci::UciMove};
 
 use crate::{
-    engine::{Line, LiveGame, Score},
+    engine::{Line, LiveGame, Score, read_command},
     players::{Entrant, Opponent},
 };
 use commands::Go;
@@ -33,6 +33,10 @@ enum Job {
         go: Go,
         release: Receiver<()>,
     },
+    /// The same player with another size of table.
+    Become(Entrant),
+    /// Something to tell the GUI.
+    Note(String),
     /// There is no position to think about.
     Pass,
 }
@@ -47,7 +51,8 @@ impl<W: Write> Output<W> {
 }
 
 /// The reading thread's state.
-struct Session {
+struct Session<'a> {
+    with_hash: &'a dyn Fn(u64) -> Option<Entrant>,
     /// Absent after a `position` that was refused: a move in the one before would be a wrong answer.
     game: Option<LiveGame>,
     seeds: fastrand::Rng,
@@ -57,11 +62,19 @@ struct Session {
     held: Option<Sender<()>>,
 }
 
-/// Answers UCI commands until `quit` or the end of the input.
-pub fn serve_uci(entrant: &Entrant, seed: u64, input: impl BufRead, output: impl Write + Send) -> io::Result<()> {
+/// Answers UCI commands until `quit` or the end of the input. `with_hash` makes the player with a table of so many
+/// megabytes, if it has a table.
+pub fn serve_uci(
+    entrant: &Entrant,
+    with_hash: &dyn Fn(u64) -> Option<Entrant>,
+    seed: u64,
+    input: impl BufRead,
+    output: impl Write + Send,
+) -> io::Result<()> {
     let output = Output(Mutex::new(output));
     let (jobs, queue) = mpsc::channel();
     let mut session = Session {
+        with_hash,
         game: Some(LiveGame::default()),
         seeds: fastrand::Rng::with_seed(seed),
         overhead: Duration::ZERO,
@@ -79,22 +92,18 @@ pub fn serve_uci(entrant: &Entrant, seed: u64, input: impl BufRead, output: impl
     })
 }
 
-impl Session {
+impl Session<'_> {
     fn read(
         &mut self,
         name: &str,
-        input: impl BufRead,
+        mut input: impl BufRead,
         jobs: Sender<Job>,
         output: &Output<impl Write>,
     ) -> io::Result<()> {
         const COMMANDS: [&str; 9] =
             ["uci", "isready", "setoption", "ucinewgame", "position", "go", "stop", "ponderhit", "quit"];
-        for line in input.split(b'\n') {
-            let line = String::from_utf8_lossy(&line?).into_owned();
-            // The protocol says to skip unknown words and try the rest of the line.
-            let words =
-                line.trim_start_matches('\u{feff}').split_whitespace().skip_while(|word| !COMMANDS.contains(word));
-            let words: Vec<&str> = words.collect();
+        while let Some(line) = read_command(&mut input, &COMMANDS)? {
+            let words: Vec<&str> = line.split_whitespace().collect();
             let Some((&command, rest)) = words.split_first() else { continue };
             let job = match command {
                 "uci" => identify(name, output).map(|()| Ok(None))?,
@@ -122,6 +131,10 @@ impl Session {
                     return Ok(Some(self.new_game()));
                 }
                 commands::Setting::Overhead(time) => self.overhead = time,
+                commands::Setting::Hash(megabytes) => {
+                    return Ok(Some((self.with_hash)(megabytes).map_or_else(|| idle("Hash"), Job::Become)));
+                }
+                commands::Setting::Idle(name) => return Ok(Some(idle(&name))),
             },
             "position" => {
                 self.game = None;
@@ -156,6 +169,10 @@ impl Session {
     }
 }
 
+fn idle(option: &str) -> Job {
+    Job::Note(format!("{option} has no effect on this player"))
+}
+
 fn identify(name: &str, output: &Output<impl Write>) -> io::Result<()> {
     output.say(&format!("id name chessland {} {name}", env!("CARGO_PKG_VERSION")))?;
     output.say("id author the chessland authors")?;
@@ -164,10 +181,12 @@ fn identify(name: &str, output: &Output<impl Write>) -> io::Result<()> {
 }
 
 fn think(entrant: &Entrant, seed: u64, jobs: Receiver<Job>, output: &Output<impl Write>) -> io::Result<()> {
-    let mut opponent = Opponent::new(entrant.clone(), seed);
+    let (mut entrant, mut opponent) = (entrant.clone(), Opponent::new(entrant.clone(), seed));
     for job in jobs {
         match job {
             Job::NewGame { seed } => opponent = Opponent::new(entrant.clone(), seed),
+            Job::Become(resized) => (entrant, opponent) = (resized.clone(), Opponent::new(resized, seed)),
+            Job::Note(note) => output.say(&format!("info string {note}"))?,
             Job::Pass => output.say("bestmove 0000")?,
             Job::Think { game, go, release } => {
                 let best = best_move(&mut opponent, &game, &go, output)?;

@@ -54,7 +54,8 @@ impl Engine {
             offered.extend(name.map(|(name, _)| name.trim().to_owned()).filter(|_| offered.len() < 10_000));
         })?;
         for (wanted, value) in &setup.options {
-            let name = offered.iter().find(|name| name.eq_ignore_ascii_case(wanted));
+            let spaced = wanted.split_whitespace().collect::<Vec<_>>().join(" ");
+            let name = offered.iter().find(|name| name.eq_ignore_ascii_case(&spaced));
             let name = name.ok_or_else(|| EngineError::NoSuchOption(wanted.clone()))?;
             engine.send(&format!("setoption name {name} value {value}\n"))?;
         }
@@ -111,7 +112,7 @@ impl Engine {
         let mut wait = Stopwatch::start();
         while wait.elapsed() < self.setup.patience.max(STARTUP) {
             match self.receive()? {
-                Some(line) if line == answer => return Ok(()),
+                Some(line) if line.split(' ').next() == Some(answer) => return Ok(()),
                 Some(line) => hear(&line),
                 None => {}
             }
@@ -145,16 +146,18 @@ fn go_command(position: &Chess, candidates: &[Move], limits: &Limits) -> String 
     let mut command = if limits.is_bounded() { "go" } else { "go infinite" }.to_owned();
     // To some engines a limit of 0 means none.
     let millis = |time: Duration| time.as_millis().max(1);
-    let remaining = limits.clock.map(|clock| millis(clock.remaining));
-    let increment = limits.clock.map(|clock| clock.increment.as_millis());
+    let clocks = limits.clock.map(|clock| {
+        let (own, other) = ((clock.remaining, clock.increment), clock.opponent);
+        position.turn().fold_wb([own, other], [other, own])
+    });
     for (name, value) in [
         ("nodes", limits.nodes.map(|nodes| nodes.max(1).into())),
         ("depth", limits.depth.map(|depth| depth.max(1).into())),
         ("movetime", limits.time.map(millis)),
-        ("wtime", remaining),
-        ("btime", remaining),
-        ("winc", increment),
-        ("binc", increment),
+        ("wtime", clocks.map(|[(remaining, _), _]| millis(remaining))),
+        ("btime", clocks.map(|[_, (remaining, _)]| millis(remaining))),
+        ("winc", clocks.map(|[(_, increment), _]| increment.as_millis())),
+        ("binc", clocks.map(|[_, (_, increment)]| increment.as_millis())),
         ("movestogo", limits.clock.and_then(|clock| clock.moves_to_go).map(u128::from)),
     ] {
         if let Some(value) = value {

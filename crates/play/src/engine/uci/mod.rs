@@ -1,6 +1,7 @@
 //! Outside engines: finding them, speaking UCI to them, and reusing their processes between games.
 
 mod client;
+mod lines;
 mod process;
 
 use std::{
@@ -14,6 +15,7 @@ use shakmaty::Move;
 
 use super::{Limits, Line, LiveGame};
 use client::Engine;
+pub use lines::read_command;
 
 /// An outside engine failed. Its process is gone, and the next game starts another.
 #[derive(Debug, thiserror::Error)]

@@ -1,15 +1,19 @@
 //! A child process that is spoken to in lines, and that cannot outlive this one.
 
 use std::{
-    io::{self, BufRead, BufReader, Read, Write},
+    io::{self, BufReader, Write},
     process::{Child, Command, Stdio},
     sync::mpsc::{self, Receiver, RecvTimeoutError},
     thread,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
-/// Longer lines are split, so that a program that prints no newline cannot fill the memory.
-const LONGEST_LINE: u64 = 1 << 16;
+use super::read_command;
+
+/// The words that an engine's line can start with.
+const REPLIES: [&str; 8] = ["id", "uciok", "readyok", "bestmove", "copyprotection", "registration", "info", "option"];
+/// How long an engine has to obey `quit`, and save what it wants to, before it is killed.
+const GRACE: Duration = Duration::from_secs(1);
 
 pub(super) struct Process {
     child: Child,
@@ -25,12 +29,9 @@ impl Process {
         let (sender, lines) = mpsc::sync_channel(256);
         let process = Self { child, lines, _warden: warden };
         thread::Builder::new().name("engine output".to_owned()).spawn(move || {
-            let mut line = Vec::new();
-            while output.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line).is_ok_and(|length| length > 0)
-                && sender.send(String::from_utf8_lossy(&line).trim().to_owned()).is_ok()
-            {
-                line.clear();
-            }
+            while let Ok(Some(line)) = read_command(&mut output, &REPLIES)
+                && sender.send(line).is_ok()
+            {}
         })?;
         Ok(process)
     }
@@ -46,6 +47,15 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
+        let _ = self.send("stop\nquit\n");
+        drop(self.child.stdin.take());
+        let asked = Instant::now();
+        while asked.elapsed() < GRACE && matches!(self.child.try_wait(), Ok(None)) {
+            // An engine whose last words are not read cannot finish.
+            if self.lines.try_recv().is_err() {
+                thread::sleep(Duration::from_millis(1));
+            }
+        }
         // Both fail only if the child is gone already.
         let _ = self.child.kill();
         let _ = self.child.wait();
