@@ -9,7 +9,7 @@ use super::{
     Misuse, output,
     scanning::ScanArgs,
     term,
-    viewing::{self, paint},
+    viewing::{self, diagram, paint},
 };
 use crate::{
     export::{Export, GamesFormat, Listed},
@@ -40,6 +40,7 @@ enum Format {
   chessland games --demo --where \"mate and role = 'knight'\" --format table
   chessland games month.pgn.zst -o month.parquet
   chessland games month.parquet --fate 'f2 dies a7 unpromoted' --format pgn
+  chessland games --demo --fate 'a2 survives promoted' --follow a2 -o game.gif
   chessland games club.pgn --include-skipped --format csv")]
 pub(super) struct Args {
     /// [default: by the name of -o, else jsonl]
@@ -59,11 +60,18 @@ pub(super) struct Args {
     evals: bool,
     #[command(flatten)]
     scan: ScanArgs,
+    #[command(flatten)]
+    picture: diagram::GamePicture,
 }
 
 impl Args {
     pub(super) fn run(self) -> anyhow::Result<()> {
         let path = output::file(self.output.as_deref());
+        if let (None, Some((path, kind))) = (self.format, path.zip(path.and_then(diagram::Kind::of))) {
+            output::spare(path, self.scan.files()?)?;
+            return self.picture.write(&self.scan, kind, path);
+        }
+        self.picture.check_unused()?;
         let format = self.format(path)?;
         if let (Some(GamesFormat::Table(format)), None) = (format, path) {
             output::refuse_terminal(format)?;
@@ -84,7 +92,8 @@ impl Args {
             (Some(Format::Arrow | Format::ArrowStream), _) => TableFormat::ArrowStream,
             (Some(Format::Parquet), _) => TableFormat::Parquet,
             (None, Some(path)) => {
-                let unknown = || output::unknown_format(path, ".jsonl, .csv, .pgn, .arrow or .parquet");
+                let unknown =
+                    || output::unknown_format(path, ".jsonl, .csv, .pgn, .arrow, .parquet, .gif, .png or .svg");
                 return GamesFormat::of(path).map(Some).ok_or_else(unknown);
             }
         })))

@@ -3,13 +3,14 @@
 use shakmaty::{File, Rank, Square};
 
 use super::{
-    Heatmap, Heatmaps, Metric, Picture, Reading, Rgb,
-    heatmap::Tile,
+    Heatmap, Heatmaps, Metric, Picture, Reading, Rgb, Subject, count_of,
+    heatmap::{Panel, Tile},
     legend::Legend,
     percent,
-    svg::{FAINT_INK, Font, INK, PAPER, Svg, put},
+    svg::{FAINT_INK, Font, INK, PAPER, Svg, put, wrapped},
     words::shortened,
 };
+use crate::scan::SliceKey;
 
 const BLANK: Rgb = Rgb::hex(0xeef0f3);
 const TOO_FEW: Rgb = Rgb::hex(0xd9dce2);
@@ -18,14 +19,27 @@ const HATCH: Rgb = Rgb::hex(0xc9cdd5);
 
 impl Heatmaps {
     pub(crate) fn title(&self) -> String {
+        self.own_title.as_ref().map_or_else(|| self.topic(), |title| shortened(title, 120))
+    }
+
+    /// The subject of all the boards, if they have the same.
+    fn subject(&self) -> Option<&Subject> {
+        let first = &self.boards.first()?.subject;
+        self.boards.iter().all(|board| board.subject == *first).then_some(first)
+    }
+
+    /// What the boards show.
+    pub(crate) fn topic(&self) -> String {
         let metric = self.legend.metric;
-        let title = match &self.boards[..] {
-            [board] => format!("{}: {}", board.subject.name, metric.title(board.subject.pieces.len() > 1)),
-            _ => {
+        let title = match self.subject() {
+            Some(subject) => format!("{}: {}", subject.name, metric.title(subject.pieces.len() > 1)),
+            None => {
                 let title = metric.title(true).replace("they", "the pieces").replace("their", "the pieces'");
                 title[..1].to_uppercase() + &title[1..]
             }
         };
+        let slice = self.boards.first().and_then(|board| board.slice.as_ref());
+        let title = slice.map_or(title.clone(), |slice| format!("{title}, by {}", slice.key));
         self.contrast.iter().fold(title, |title, contrast| format!("{title}, {}", shortened(contrast, 60)))
     }
 
@@ -39,6 +53,12 @@ impl Heatmaps {
 }
 
 impl Heatmap {
+    /// `1600-1799, 1,881 games`, if slices stand side by side.
+    pub(crate) fn slice_name(&self) -> Option<String> {
+        let Panel { key, label, games } = self.slice.as_ref()?;
+        Some(format!("{}, {}", SliceKey::readable(key, label), count_of(*games, "game")))
+    }
+
     /// `survives 52.1%`, or `survival +1.3` for a difference.
     pub(crate) fn verdict(&self, legend: &Legend) -> String {
         match self.survival {
@@ -55,14 +75,18 @@ impl Heatmap {
 pub(crate) fn heatmap_picture(maps: &Heatmaps, caption: &[String]) -> Picture {
     let count = maps.boards.len();
     // `zoom` scales the title and legend, so that they can be read when the whole picture fits a screen.
+    let slices =
+        maps.boards.iter().take_while(|board| board.slice.is_some() && board.subject == maps.boards[0].subject).count();
     let (across, side, zoom) = match count {
+        // A row for each subject.
+        _ if (2..count.min(11)).contains(&slices) => (slices, 40.0, 0.6 + 0.24 * slices as f64),
         0 | 1 => (1, 76.0, 1.0),
         2 | 4 => (2, 54.0, 1.2),
         3 | 5 | 6 | 9 => (3, 46.0, 1.4),
         7..=16 => (4, 40.0, 1.55),
         _ => (8, 36.0, 2.5),
     };
-    let (margin, gap, heading) = (44.0 * zoom, 0.95 * side, if count > 1 { 1.05 * side } else { 0.0 });
+    let (margin, gap, heading) = (44.0 * zoom, 0.95 * side, if count > 1 || slices > 0 { 1.05 * side } else { 0.0 });
     let (step_x, step_y) = (8.0 * side + gap, heading + 8.0 * side + 0.8 * side);
     let inner = across as f64 * step_x - gap;
     let (mut svg, title) = (Svg::default(), maps.title());
@@ -73,10 +97,10 @@ pub(crate) fn heatmap_picture(maps: &Heatmaps, caption: &[String]) -> Picture {
     );
 
     let (mut x, mut subtitle) = (margin, maps.legend.meaning());
-    if let [board] = &maps.boards[..] {
-        svg.glyph((margin - 8.0, 24.0), 68.0, board.subject.glyph());
-        x += 66.0;
-        subtitle = subtitle.replace("a piece", if board.subject.pieces.len() == 1 { "it" } else { "one" });
+    if let Some(subject) = maps.subject() {
+        svg.glyph((margin - 8.0 * zoom, 24.0 * zoom), 68.0 * zoom, subject.glyph());
+        x += 66.0 * zoom;
+        subtitle = subtitle.replace("a piece", if subject.pieces.len() == 1 { "it" } else { "one" });
     }
     let room = margin + inner - x;
     svg.text((x, 46.0 * zoom), Font::sized(25.0 * zoom).bold().fitting(&title, room), &title);
@@ -85,7 +109,7 @@ pub(crate) fn heatmap_picture(maps: &Heatmaps, caption: &[String]) -> Picture {
     let top = 104.0 * zoom;
     for (index, board) in maps.boards.iter().enumerate() {
         let (x, y) = (margin + (index % across) as f64 * step_x, top + (index / across) as f64 * step_y);
-        if count > 1 {
+        if heading > 0.0 {
             board_heading(&mut svg, (x, y), side, board, &maps.legend);
         }
         draw_board(&mut svg, (x, y + heading), side, board, &maps.legend);
@@ -106,6 +130,13 @@ fn board_heading(svg: &mut Svg, (x, y): (f64, f64), side: f64, board: &Heatmap, 
         _ => board.subject.name.clone(),
     };
     svg.glyph((x - 0.08 * side, y + 0.05 * side), 0.9 * side, board.subject.glyph());
+    if let Some(Panel { key, label, games }) = &board.slice {
+        let (slice, small) = (SliceKey::readable(key, label), Font::sized(0.28 * side).faint());
+        svg.text((x + 0.9 * side, y + 0.34 * side), font.bold().fitting(&slice, 4.0 * side), &slice);
+        svg.text((x + 8.0 * side, y + 0.34 * side), small.ending(), &count_of(*games, "game"));
+        svg.text((x + 0.9 * side, y + 0.76 * side), small, &format!("{name} {verdict}"));
+        return;
+    }
     svg.text((x + 0.9 * side, y + 0.58 * side), font.bold().fitting(&name, 6.9 * side - font.width(&verdict)), &name);
     svg.text((x + 8.0 * side, y + 0.58 * side), font.faint().ending(), &verdict);
 }
@@ -231,7 +262,7 @@ fn footer(svg: &mut Svg, width: f64, maps: &Heatmaps, caption: &[String]) -> f64
     }
 
     let mut y = y.max(16.0) + 20.0;
-    for line in caption.iter().map(|line| shortened(line, 110)) {
+    for line in caption.iter().flat_map(|line| wrapped(line, font, width - 90.0, 4)) {
         y += 19.0;
         svg.text((0.0, y), font.faint().fitting(&line, width - 90.0), &line);
     }

@@ -123,10 +123,20 @@ pub(crate) struct Tile {
 /// One board.
 pub(crate) struct Heatmap {
     pub subject: Subject,
+    /// The slice that it is of, if slices stand side by side.
+    pub slice: Option<Panel>,
     /// Over all squares, from 0 to 1; for a difference, the change in it.
     pub survival: Option<f64>,
     /// Indexed by square.
     pub tiles: [Tile; 64],
+}
+
+/// One of the slices that stand side by side.
+#[derive(Clone)]
+pub(crate) struct Panel {
+    pub key: String,
+    pub label: String,
+    pub games: u64,
 }
 
 /// Boards on one scale.
@@ -135,6 +145,8 @@ pub(crate) struct Heatmaps {
     pub legend: Legend,
     /// For the title of a difference: `bullet minus blitz`.
     pub contrast: Option<String>,
+    /// In place of the title that says what they show.
+    pub own_title: Option<String>,
 }
 
 /// What to draw, and from which games.
@@ -161,7 +173,19 @@ impl<'a> Recipe<'a> {
 
     pub(crate) fn draw(&self, subjects: impl IntoIterator<Item = Subject>) -> Heatmaps {
         let boards: Vec<Heatmap> = subjects.into_iter().map(|subject| self.board(subject)).collect();
-        Heatmaps { legend: Legend::new(self, &boards), boards, contrast: None }
+        Heatmaps { legend: Legend::new(self, &boards), boards, contrast: None, own_title: None }
+    }
+
+    /// For each subject, a board of each slice in place of the recipe's own games. A slice has one label, of `key`.
+    pub(crate) fn draw_along(&self, subjects: &[Subject], key: &str, slices: &[SliceTables]) -> Heatmaps {
+        let mut boards = Vec::new();
+        for subject in subjects {
+            for games in slices {
+                let slice = Panel { key: key.to_owned(), label: games.labels[0].clone(), games: games.games() };
+                boards.push(Heatmap { slice: Some(slice), ..Recipe { games, ..*self }.board(subject.clone()) });
+            }
+        }
+        Heatmaps { legend: Legend::new(self, &boards), boards, contrast: None, own_title: None }
     }
 
     /// Below this, a square's number is too uncertain to colour: in plies for danger, and otherwise in games.
@@ -188,7 +212,7 @@ impl<'a> Recipe<'a> {
             Some((_, other)) => survival.zip(other).map(|(ours, theirs)| ours - theirs),
             None => survival,
         };
-        Heatmap { subject, survival, tiles }
+        Heatmap { subject, slice: None, survival, tiles }
     }
 
     /// Each square's count and total, and the share of all fates that are survivals.

@@ -1,9 +1,12 @@
-//! Pictures of the tables: heatmaps, the tournament's matrix, and the report.
+//! Pictures of the tables: heatmaps, games, the tournament's matrix, and the report.
 
+mod animation;
 mod answer;
 mod boards;
 mod color;
+mod diagram;
 mod heatmap;
+mod journey;
 mod legend;
 mod map_view;
 mod matrix;
@@ -16,7 +19,9 @@ pub(crate) use answer::{chart, check_drawable};
 pub(crate) use boards::heatmap_picture;
 use chessland_data::words;
 pub(crate) use color::{Rgb, Scale};
+pub(crate) use diagram::Diagram;
 pub(crate) use heatmap::{Heatmap, Heatmaps, Metric, Reading, Recipe};
+pub(crate) use journey::Journey;
 pub(crate) use map_view::MapView;
 pub(crate) use matrix::{Standing, tournament_matrix};
 pub(crate) use picture::{ImageFormat, Picture};

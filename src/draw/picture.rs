@@ -28,15 +28,19 @@ impl Picture {
         &self.svg
     }
 
-    /// The same pixels on every machine: the only fonts are those in the binary.
-    pub(crate) fn png(&self) -> Vec<u8> {
+    /// The same pixels on every machine: the only fonts are those in the binary. `scale` is the pixels for each unit.
+    pub(super) fn pixels(&self, scale: f32) -> Pixmap {
         let resolvers = Resolvers { font: &DejaVu, ..Resolvers::default() };
         let tree = Tree::from_str(&self.svg, &Options::default(), &resolvers).expect("our own SVG is well formed");
         let (width, height) = (tree.size().width(), tree.size().height());
-        let scale = (MAX_SIDE / width.max(height)).min(2.0);
+        let scale = (MAX_SIDE / width.max(height)).min(scale);
         let mut pixels = Pixmap::new((width * scale) as u32, (height * scale) as u32).expect("a picture has an area");
         resvg::render(&tree, Transform::from_scale(scale, scale), &mut pixels.as_mut());
-        pixels.encode_png().expect("encoding into memory does not fail")
+        pixels
+    }
+
+    pub(crate) fn png(&self) -> Vec<u8> {
+        self.pixels(2.0).encode_png().expect("encoding into memory does not fail")
     }
 
     pub(crate) fn encode(&self, format: ImageFormat) -> Vec<u8> {

@@ -7,7 +7,7 @@ use std::{
 
 use shakmaty::Piece;
 
-use super::{Picture, Rgb, role_name};
+use super::{Picture, Rgb, role_name, shortened};
 
 pub(super) const INK: Rgb = Rgb::hex(0x1b1f27);
 pub(super) const FAINT_INK: Rgb = Rgb::hex(0x646c7a);
@@ -98,6 +98,23 @@ impl Font {
     pub(super) fn fitting(self, text: &str, width: f64) -> Self {
         Self { size: self.size * (width / self.width(text)).min(1.0), ..self }
     }
+}
+
+/// Text broken at its spaces into at most so many lines. What does not fit is left out, with an ellipsis.
+pub(super) fn wrapped(text: &str, font: Font, width: f64, most: usize) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for word in text.split_whitespace() {
+        let is_last = lines.len() == most;
+        match lines.last_mut() {
+            Some(line) if font.width(&format!("{line} {word}")) <= width => *line = format!("{line} {word}"),
+            Some(line) if is_last => {
+                line.push('…');
+                break;
+            }
+            _ => lines.push(shortened(word, (width / font.width("x")) as usize)),
+        }
+    }
+    lines
 }
 
 /// A picture under construction.

@@ -245,7 +245,9 @@ def test_an_engine_may_space_its_replies_and_hears_both_clocks_and_quit(binary, 
 @pytest.mark.parametrize("player", ["alphabeta", "swarm"])
 def test_it_starts_under_lichess_bots_default_options(binary, player):
     with engine(binary, player) as ours:
-        ours.configure({"Move Overhead": 100, "Threads": 4, "Hash": 512, "SyzygyPath": "./syzygy/", "UCI_ShowWDL": True})
+        ours.configure(
+            {"Move Overhead": 100, "Threads": 4, "Hash": 512, "SyzygyPath": "./syzygy/", "UCI_ShowWDL": True}
+        )
         assert ours.play(chess.Board(), Limit(white_clock=5, black_clock=5)).move in chess.Board().legal_moves
 
 
@@ -259,4 +261,6 @@ def test_a_built_in_player_entered_as_an_outside_engine_gets_its_roster_rating(b
     newcomer = rows.pop("newcomer")
     print(player, ladder[player], newcomer["elo"], 1.96 * newcomer["elo_error"])
     assert abs(newcomer["elo"] - int(ladder[player])) < 1.96 * newcomer["elo_error"] < 120
-    assert all(row["elo"] == int(ladder[name]) and abs(row["elo"] - newcomer["elo"]) < 700 for name, row in rows.items())
+    assert all(
+        row["elo"] == int(ladder[name]) and abs(row["elo"] - newcomer["elo"]) < 700 for name, row in rows.items()
+    )

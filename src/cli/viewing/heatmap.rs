@@ -12,7 +12,8 @@ use super::{SliceFilter, paint::Paint};
 use crate::{
     cli::{Misuse, output, term},
     draw::{self, Heatmap, Heatmaps, ImageFormat, Metric, Reading, Recipe, Subject, count_of},
-    fates::{FateTables, SliceTables},
+    fates::FateTables,
+    scan::SliceKey,
 };
 
 const EXAMPLES: &str = "\
@@ -22,7 +23,11 @@ Examples:
   chessland heatmap white --each -m survival    a board for each white piece
   chessland heatmap -m paper -o poster.svg      all 32, in the style of the paper
   chessland heatmap e1 --slice speed=bullet --minus speed=classical
+  chessland heatmap e1 --by rating -o kings.png  a board for each band, on one scale
   chessland heatmap queens --from masters --minus-from out";
+
+/// The most boards that slices may multiply into.
+const MOST_BOARDS: usize = 72;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -43,6 +48,12 @@ pub(in crate::cli) struct Args {
     /// Only these slices of a run with --by, such as speed=blitz,rapid
     #[arg(long, value_name = "KEY=VALUES")]
     slice: Vec<SliceFilter>,
+    /// A board for each slice of this key of `fates --by`, such as rating or speed, all on one scale
+    #[arg(long, value_name = "KEY")]
+    by: Option<String>,
+    /// The heading [default: what the boards show]
+    #[arg(long, value_name = "TEXT")]
+    title: Option<String>,
     /// Subtract the numbers of these slices
     #[arg(long, value_name = "KEY=VALUES")]
     minus: Vec<SliceFilter>,
@@ -75,22 +86,30 @@ impl Args {
             output::spare(path, self.minus_from.iter().chain([&self.from]))?;
         }
         let format = self.format()?;
-        let (games, caption) = select(&self.from, &self.slice)?;
+        let (tables, caption) = select(&self.from, &self.slice)?;
+        let games = tables.total();
         let mut caption = vec![caption];
         let mut minus = None;
         if self.minus_from.is_some() || !self.minus.is_empty() {
             if self.metric == Metric::Paper {
                 bail!(Misuse("the paper's style cannot show a difference: use --metric survival or ends".to_owned()));
             }
-            let (games, line) = select(self.minus_from.as_ref().unwrap_or(&self.from), &self.minus)?;
+            let (tables, line) = select(self.minus_from.as_ref().unwrap_or(&self.from), &self.minus)?;
             caption.push(format!("minus {line}"));
-            minus = Some(games);
+            minus = Some(tables.total());
         }
         let recipe = Recipe { metric: self.metric, games: &games, minus: minus.as_ref(), min_games: self.min_games };
         if !recipe.is_possible() {
             bail!("danger needs the plies spent on each square: read a folder written by `chessland fates --detail`");
         }
-        let maps = Heatmaps { contrast: self.contrast(), ..recipe.draw(self.boards()) };
+        let maps = match &self.by {
+            Some(key) => self.side_by_side(&recipe, &tables, &key.to_lowercase(), &mut caption)?,
+            None => recipe.draw(self.boards()),
+        };
+        let maps = Heatmaps { contrast: self.contrast(), own_title: self.title.clone(), ..maps };
+        if self.title.is_some() {
+            caption.insert(0, maps.topic());
+        }
         let paint = Paint::detect();
         let content = match format {
             Format::Text => text(&maps, &caption, if self.output.is_some() { paint.colorless() } else { paint }).into(),
@@ -99,6 +118,33 @@ impl Args {
             Format::Png => draw::heatmap_picture(&maps, &caption).encode(ImageFormat::Png),
         };
         output::deliver(self.output.as_deref().unwrap_or(Path::new("-")), &content)
+    }
+
+    /// A slice of a few games would set the scale for all, so those under `--min-games` are left out, and named.
+    fn side_by_side(
+        &self,
+        recipe: &Recipe,
+        tables: &FateTables,
+        key: &str,
+        caption: &mut Vec<String>,
+    ) -> anyhow::Result<Heatmaps> {
+        let column = SliceFilter { key: key.to_owned(), values: Vec::new() }.column(&tables.run.by, |_| Vec::new())?;
+        let (slices, small): (Vec<_>, Vec<_>) =
+            tables.along(column).into_iter().partition(|it| it.games() >= self.min_games);
+        let subjects = self.boards();
+        if slices.is_empty() {
+            bail!("no slice by {key} has {}: see --min-games", count_of(self.min_games, "game"));
+        } else if subjects.len() * slices.len() > MOST_BOARDS {
+            let boards = subjects.len() * slices.len();
+            bail!(Misuse(format!(
+                "--by {key} would make {boards} boards, and {MOST_BOARDS} fit: name fewer pieces, or add --slice"
+            )));
+        }
+        if !small.is_empty() {
+            let names: Vec<String> = small.iter().map(|slice| SliceKey::readable(key, &slice.labels[0])).collect();
+            caption.push(format!("left out, with under {}: {}", count_of(self.min_games, "game"), names.join(", ")));
+        }
+        Ok(recipe.draw_along(&subjects, key, &slices))
     }
 
     fn format(&self) -> Result<Format, Misuse> {
@@ -134,13 +180,15 @@ impl Args {
 }
 
 /// The chosen games, and a line that says what they are.
-fn select(from: &Path, filters: &[SliceFilter]) -> anyhow::Result<(SliceTables, String)> {
+fn select(from: &Path, filters: &[SliceFilter]) -> anyhow::Result<(FateTables, String)> {
     SliceFilter::check_distinct(filters)?;
-    let tables = FateTables::open(from)?;
+    let mut tables = FateTables::open(from)?;
     let columns = filters.iter().map(|filter| filter.column(&tables.run.by, |column| tables.labels(column)));
     let columns = columns.collect::<Result<Vec<_>, _>>()?;
-    let games =
-        tables.sum(|labels| filters.iter().zip(&columns).all(|(filter, &column)| filter.accepts(&labels[column])));
+    tables
+        .slices
+        .retain(|slice| filters.iter().zip(&columns).all(|(filter, &column)| filter.accepts(&slice.labels[column])));
+    let games = tables.total();
     if games.cells.is_empty() {
         bail!("{}: no games to draw", from.display());
     }
@@ -149,13 +197,15 @@ fn select(from: &Path, filters: &[SliceFilter]) -> anyhow::Result<(SliceTables, 
         source = draw::file_name(&from.to_string_lossy()).to_owned();
     }
     let parts = [count_of(games.games(), "game"), source].into_iter().chain(filters.iter().map(ToString::to_string));
-    Ok((games, parts.collect::<Vec<_>>().join(" · ")))
+    Ok((tables, parts.collect::<Vec<_>>().join(" · ")))
 }
 
 fn csv(maps: &Heatmaps) -> anyhow::Result<Vec<u8>> {
     let mut table = csv::Writer::from_writer(Vec::new());
     let columns = if maps.legend.is_difference() { 4 } else { 6 };
-    table.write_record(&["piece", "square", "value", "status", "count", "total"][..columns])?;
+    let key = maps.boards.first().and_then(|board| board.slice.as_ref()).map(|slice| slice.key.as_str());
+    table
+        .write_record(["piece", "square", "value", "status", "count", "total"].into_iter().take(columns).chain(key))?;
     for board in &maps.boards {
         for (square, tile) in Square::ALL.into_iter().zip(&board.tiles) {
             let value = match tile.reading {
@@ -166,7 +216,7 @@ fn csv(maps: &Heatmaps) -> anyhow::Result<Vec<u8>> {
             let value = value.map(|value| value.to_string()).unwrap_or_default();
             let (piece, status) = (board.subject.code.clone(), tile.reading.status().to_owned());
             let row = [piece, square.to_string(), value, status, tile.count.to_string(), tile.total.to_string()];
-            table.write_record(&row[..columns])?;
+            table.write_record(row[..columns].iter().chain(board.slice.as_ref().map(|slice| &slice.label)))?;
         }
     }
     Ok(table.into_inner()?)
@@ -174,10 +224,11 @@ fn csv(maps: &Heatmaps) -> anyhow::Result<Vec<u8>> {
 
 fn text(maps: &Heatmaps, caption: &[String], paint: Paint) -> String {
     let legend = &maps.legend;
-    let mut lines = vec![paint.bold(&maps.title()), legend.meaning()];
+    let mut lines = vec![paint.bold(&term::plain(&maps.title())), legend.meaning()];
     for board in &maps.boards {
         lines.push(String::new());
-        lines.push(format!("   {}, {}", paint.bold(&board.subject.name), board.verdict(legend)));
+        let slice = board.slice_name().map(|name| format!(" ({})", term::plain(&name))).unwrap_or_default();
+        lines.push(format!("   {}{slice}, {}", paint.bold(&board.subject.name), board.verdict(legend)));
         for rank in Rank::ALL.into_iter().rev() {
             let squares = File::ALL.map(|file| text_square(maps, board, Square::from_coords(file, rank), paint));
             lines.push(format!(" {rank} {}", squares.concat()).trim_end().to_owned());

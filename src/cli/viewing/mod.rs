@@ -2,6 +2,7 @@
 
 mod book_args;
 mod departures;
+pub(super) mod diagram;
 mod heatmap;
 pub(super) mod paint;
 mod polyglot;
@@ -27,6 +28,8 @@ pub(super) enum Command {
     Polyglot(polyglot::Args),
     /// Draw where pieces die, survive or are in danger
     Heatmap(heatmap::Args),
+    /// Draw a position
+    Diagram(diagram::Args),
     /// Write one HTML page of everything in an output folder
     Report(report::Args),
     /// Explore the tables and play in the browser
@@ -40,6 +43,7 @@ impl Command {
             Self::Top(args) => args.run(),
             Self::Polyglot(args) => args.run(),
             Self::Heatmap(args) => args.run(),
+            Self::Diagram(args) => args.run(),
             Self::Report(args) => args.run(),
             Self::Serve(args) => args.run(),
         }

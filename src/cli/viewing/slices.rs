@@ -2,7 +2,7 @@
 
 use std::{fmt, str::FromStr};
 
-use crate::cli::Misuse;
+use crate::{cli::Misuse, scan::SliceKey};
 
 /// `speed=blitz,rapid`.
 #[derive(Clone, Debug)]
@@ -53,6 +53,7 @@ impl FromStr for SliceFilter {
 
 impl fmt::Display for SliceFilter {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {}", self.key, self.values.join(", "))
+        let names: Vec<String> = self.values.iter().map(|value| SliceKey::readable(&self.key, value)).collect();
+        write!(f, "{} {}", self.key, names.join(", "))
     }
 }

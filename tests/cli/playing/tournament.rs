@@ -219,11 +219,11 @@ fn joining_keeps_the_anchor_and_an_edited_journal_is_refused() {
 #[test]
 fn the_report_shows_pools_and_the_intervals_of_the_terminal() {
     let (dir, game) = (Dir::new(), |white, black| format!("[White \"{white}\"]\n[Black \"{black}\"]\n\n1. e4 1-0\n\n"));
-    dir.write("games.pgn", game("A", "B") + &game("C", "D"));
+    dir.write("games.pgn", game("A", "B") + &game("B", "A") + &game("C", "D"));
     let table = dir.ok(&["rate", "games.pgn", "--out", "out"]);
     let interval = table.split_whitespace().find(|word| word.starts_with('±')).unwrap();
     let page = dir.ok(&["report", "-o", "-"]);
-    for text in [&format!(">{interval}<"), ">anchor<", "pool 2</small> 1", "No game connects"] {
+    for text in [&format!(">{interval}<"), ">anchor<", ">at most ", "pool 2</small> 1", "No game connects"] {
         assert!(page.contains(text), "{text}");
     }
 }

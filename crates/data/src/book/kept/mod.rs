@@ -3,6 +3,7 @@
 mod game;
 mod player;
 mod reached;
+mod scanned;
 
 pub use game::KeptGame;
 pub use player::Player;
