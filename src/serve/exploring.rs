@@ -1,6 +1,6 @@
 //! The routes that the page's explorer uses.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 use axum::{
     Json,
@@ -10,11 +10,20 @@ use axum::{
 };
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use shakmaty::{Chess, Position, Role, Square, san::SanPlus};
+use shakmaty::{Chess, Color, Position, Role, Square, san::SanPlus};
 
-use super::{Answer, Body, Params, Shared, refusal::Refusal, slices::Chosen, steps, tables::NamedBook};
+use super::{
+    Answer, Body, Params, Shared,
+    refusal::Refusal,
+    slices::Chosen,
+    steps,
+    tables::{NamedBook, Tables},
+};
 use crate::{
-    book::explore::{Described, Explorer, Opening},
+    book::{
+        Player,
+        explore::{Described, Explorer, Opening},
+    },
     draw::{self, MapView, Metric, Recipe, Subject, role_name},
     replay::{Line, PieceId, Tracker, fen_of},
     scan::SliceKey,
@@ -38,6 +47,7 @@ pub(super) async fn info(State(server): Shared) -> Answer {
         "out_flag": if is_missing_some && from != "out" { format!(" --out {from}") } else { String::new() },
         "slices": slices.collect::<Vec<_>>(),
         "metrics": metrics,
+        "keeps_games": tables.books.iter().any(|named| named.book.has_games()),
         "report": tables.has_report,
         "players": tables.roster.list().into_iter().filter(|player| player.available).collect::<Vec<_>>(),
     })))
@@ -49,38 +59,82 @@ pub(super) async fn report(State(server): Shared) -> Result<impl IntoResponse, R
     Ok(([(header::CONTENT_SECURITY_POLICY, REPORT_POLICY)], Html(html)))
 }
 
-/// `fen`, `moves` and `ply` give the position. Any other parameter picks a slice of the books.
-pub(super) async fn explore(State(server): Shared, params: Params<BTreeMap<String, String>>) -> Answer {
-    let (Query(mut params), tables) = (params?, server.tables());
-    let (fen, moves) = (params.remove("fen"), params.remove("moves").unwrap_or_default());
-    let mut line = Line::from_uci(fen.as_deref(), &moves).map_err(Refusal::bad_request)?;
-    let steps = steps::steps(&line.start, &line.moves);
-    if let Some(ply) = params.remove("ply") {
-        line.moves.truncate(ply.parse().map_err(|_| Refusal::bad_request("ply must be a whole number"))?);
+/// One set of games that the explorer shows: a whole book, or a player's part of one.
+pub(super) struct Column<'a> {
+    title: String,
+    pub named: &'a NamedBook,
+    player: Option<Arc<Player>>,
+}
+
+impl Column<'_> {
+    pub(super) fn explorer(&self, chosen: &Chosen) -> Explorer<'_> {
+        let explorer = chosen.explorer(&self.named.book);
+        match &self.player {
+            Some(player) => explorer.of_player(player),
+            None => explorer,
+        }
     }
-    let chosen = Chosen::new(&tables, params);
-    let books: Vec<Value> =
-        tables.books.iter().map(|book| book_view(book, &line, &chosen)).collect::<Result<_, _>>()?;
-    Ok(Json(json!({
-        "steps": steps,
+}
+
+/// What the explorer's address says.
+pub(super) struct Place<'a> {
+    /// With the moves after the position that is shown.
+    whole_line: Line,
+    pub line: Line,
+    pub chosen: Chosen,
+    /// The player's first, if one is chosen.
+    pub columns: Vec<Column<'a>>,
+}
+
+impl<'a> Place<'a> {
+    /// `fen`, `moves` and `ply` give the position, and `player` and `color` a player. The rest pick slices.
+    pub(super) fn new(tables: &'a Tables, mut params: BTreeMap<String, String>) -> Result<Self, Refusal> {
+        let (fen, moves) = (params.remove("fen"), params.remove("moves").unwrap_or_default());
+        let whole_line = Line::from_uci(fen.as_deref(), &moves).map_err(Refusal::bad_request)?;
+        let mut line = whole_line.clone();
+        if let Some(ply) = params.remove("ply") {
+            line.moves.truncate(ply.parse().map_err(|_| Refusal::bad_request("ply must be a whole number"))?);
+        }
+        let color = params.remove("color").map(|color| color.parse::<Color>()).transpose();
+        let color = color.map_err(|_| Refusal::bad_request("color must be white or black"))?;
+        let mut columns = Vec::new();
+        if let Some(name) = params.remove("player") {
+            let (named, player) = tables.player(&name, color).map_err(|refusal| Refusal::bad_request(refusal.cause))?;
+            let side = color.map_or("", |color| color.fold_wb(" as White", " as Black"));
+            columns.push(Column { title: format!("{}{side}", name.trim()), named, player: Some(player) });
+        }
+        columns.extend(tables.books.iter().map(|named| Column { title: named.name.clone(), named, player: None }));
+        Ok(Self { whole_line, line, chosen: Chosen::new(tables, params), columns })
+    }
+}
+
+pub(super) async fn explore(State(server): Shared, params: Params<BTreeMap<String, String>>) -> Answer {
+    let Query(params) = params?;
+    server.slowly(move |tables| view(&Place::new(tables, params)?).map(Json)).await
+}
+
+fn view(Place { whole_line, line, chosen, columns }: &Place) -> Result<Value, Refusal> {
+    let books: Vec<Value> = columns.iter().map(|column| book_view(column, line, chosen)).collect::<Result<_, _>>()?;
+    Ok(json!({
+        "steps": steps::steps(&whole_line.start, &whole_line.moves),
         "ply": line.moves.len(),
         "legal": steps::legal(&line.end()),
-        "pieces": identities(&line),
-        "opening": Opening::of(&line),
+        "pieces": identities(line),
+        "opening": Opening::of(line),
         "chosen": chosen.labels,
         "ignored": chosen.ignored,
         "book": books.first(),
         "beside": books.get(1..).unwrap_or_default(),
-    })))
+    }))
 }
 
-fn book_view(NamedBook { name, book }: &NamedBook, line: &Line, chosen: &Chosen) -> Result<Value, Refusal> {
-    let explorer = chosen.explorer(book);
+fn book_view(column: &Column, line: &Line, chosen: &Chosen) -> Result<Value, Refusal> {
+    let (book, explorer) = (&column.named.book, column.explorer(chosen));
     let Described { position, answer, examples, .. } = explorer.describe(line)?;
     let mut moves = Vec::new();
     for (next, example) in answer.moves.iter().zip(examples) {
         let example =
-            example.map(|game| json!({ "label": game.label(), "link": game.link.as_deref().and_then(draw::link) }));
+            example.map(|game| json!({ "id": next.example, "ply": line.moves.len() + 1, "label": game.label(), "link": game.link.as_deref().and_then(draw::link) }));
         moves.push(json!({
             "uci": steps::uci(next.played),
             "san": SanPlus::from_move(position.clone(), next.played).to_string(),
@@ -93,11 +147,14 @@ fn book_view(NamedBook { name, book }: &NamedBook, line: &Line, chosen: &Chosen)
     }
     let (total, is_absent) = (answer.total, answer.total.games() == 0);
     Ok(json!({
-        "name": name, "in_book": answer.in_book, "white": total.white, "draws": total.draws, "black": total.black,
-        "absence": is_absent.then(|| explorer.absence(answer.in_book)),
+        "name": column.title, "kept_in": book.has_games().then_some(&column.named.name), "in_book": answer.in_book, "white": total.white, "draws": total.draws, "black": total.black,
+        "absence": match &column.player {
+            Some(player) if player.games(None) == 0 => Some("No book has such games. Give the whole name, as the games write it.".to_owned()),
+            _ => is_absent.then(|| explorer.absence(answer.in_book)),
+        },
         "left_by": if is_absent { departure(&explorer, line)? } else { None },
         "unsliced": chosen.unsliced(&book.run().by),
-        "is_cut_short": book.info.max_ply.is_some(),
+        "is_cut_short": book.info.max_ply.is_some() && column.player.is_none(),
         "moves": moves,
     }))
 }

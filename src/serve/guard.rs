@@ -5,17 +5,18 @@ use std::{net::IpAddr, sync::Arc};
 
 use axum::{
     extract::{Request, State},
-    http::{HeaderValue, StatusCode, header, uri::Authority},
+    http::{HeaderValue, Method, StatusCode, header, uri::Authority},
     middleware::Next,
     response::{IntoResponse, Response},
 };
 
-use super::{MAX_ADDRESS, Settings, refusal::Refusal};
+use super::{MAX_ADDRESS, Settings, lichess, refusal::Refusal};
 
 const PAGE_POLICY: &str = "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'; base-uri 'none'";
 
 pub(super) async fn guard(State(settings): State<Arc<Settings>>, request: Request, next: Next) -> Response {
     let (mut response, guest) = match admit(&settings, &request) {
+        Ok(guest @ Some(_)) if request.method() == Method::OPTIONS => (preflight(&request), guest),
         Ok(guest) => (next.run(request).await, guest),
         Err(refusal) => (refusal.into_response(), None),
     };
@@ -24,6 +25,16 @@ pub(super) async fn guard(State(settings): State<Arc<Settings>>, request: Reques
     headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
     headers.entry(header::CONTENT_SECURITY_POLICY).or_insert(HeaderValue::from_static(PAGE_POLICY));
     headers.extend(guest.map(|origin| (header::ACCESS_CONTROL_ALLOW_ORIGIN, origin)));
+    response
+}
+
+/// A browser asks first if a page sends a header of its own, as clients of Lichess do with their tokens.
+fn preflight(request: &Request) -> Response {
+    let mut response = StatusCode::NO_CONTENT.into_response();
+    let (headers, asked) = (response.headers_mut(), request.headers().get(header::ACCESS_CONTROL_REQUEST_HEADERS));
+    headers.insert(header::ACCESS_CONTROL_ALLOW_METHODS, HeaderValue::from_static("GET"));
+    headers.insert(header::ACCESS_CONTROL_MAX_AGE, HeaderValue::from_static("600"));
+    headers.extend(asked.map(|names| (header::ACCESS_CONTROL_ALLOW_HEADERS, names.clone())));
     response
 }
 
@@ -41,10 +52,12 @@ fn admit(settings: &Settings, request: &Request) -> Result<Option<HeaderValue>, 
     if origin.split_once("://").is_some_and(|(_, site)| site.eq_ignore_ascii_case(host)) {
         return Ok(None);
     }
-    if request.uri().path() == "/lichess" && settings.origins.iter().any(|it| it.eq_ignore_ascii_case(origin)) {
+    if lichess::is_route(request.uri().path()) && settings.origins.iter().any(|it| it.eq_ignore_ascii_case(origin)) {
         return Ok(request.headers().get(header::ORIGIN).cloned());
     }
-    Err(Refusal::forbidden(format!("pages from {origin:?} may not use this server (--allow-origin opens /lichess)")))
+    Err(Refusal::forbidden(format!(
+        "pages from {origin:?} may not use this server (--allow-origin opens the Lichess API)"
+    )))
 }
 
 /// Only a name can be pointed here by someone else, so any address will do once other machines are let in.

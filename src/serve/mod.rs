@@ -8,6 +8,7 @@ mod guard;
 mod lichess;
 mod mind;
 mod playing;
+mod reached;
 mod refusal;
 mod rooms;
 mod slices;
@@ -71,7 +72,7 @@ pub(crate) struct Settings {
     pub address: SocketAddr,
     /// Names that requests may have as their host.
     pub hosts: Vec<String>,
-    /// Other sites whose pages may read `/lichess`.
+    /// Other sites whose pages may read the Lichess explorer's routes.
     pub origins: Vec<String>,
     /// The longest that a player thinks about a move.
     pub think: Duration,
@@ -84,6 +85,8 @@ pub(crate) struct Server {
     rooms: Rooms,
     /// A permit for each search that may run at once. One core is always left for queries.
     cores: Arc<Semaphore>,
+    /// A permit for each request that may read through a book's games at once.
+    readers: Arc<Semaphore>,
 }
 
 impl Server {
@@ -94,6 +97,7 @@ impl Server {
             tables: Mutex::new(Arc::new(Tables::open(&settings)?)),
             settings: Arc::new(settings),
             rooms: Rooms::new(MAX_GAMES, GAME_EXPIRY),
+            readers: Arc::new(Semaphore::new(cores.max(2))),
             cores: Arc::new(Semaphore::new(cores.max(2) - 1)),
         })
     }
@@ -117,10 +121,20 @@ impl Server {
             router.route(path, get(async move || ([(header::CONTENT_TYPE, kind)], content)))
         });
         files
-            .route("/lichess", get(lichess::explore))
+            .route("/lichess", get(lichess::lichess))
+            .route("/lichess/history", get(lichess::history))
+            .route("/masters", get(lichess::masters))
+            .route("/masters/pgn/{id}", get(lichess::masters_pgn))
+            // Lichess's older spellings, which berserk still uses.
+            .route("/master", get(lichess::masters))
+            .route("/master/pgn/{id}", get(lichess::masters_pgn))
+            .route("/player", get(lichess::player))
             .route("/report", get(exploring::report))
             .route("/api/info", get(exploring::info))
             .route("/api/explore", get(exploring::explore))
+            .route("/api/reached", get(reached::list))
+            .route("/api/kept", get(reached::show))
+            .route("/api/names", get(reached::names))
             .route("/api/map", get(exploring::map))
             .route("/api/read", post(exploring::read))
             .route("/api/games", post(playing::create))
@@ -139,6 +153,19 @@ impl Server {
 
     fn tables(&self) -> Arc<Tables> {
         lock(&self.tables).clone()
+    }
+
+    /// Does work that may take long off the threads that answer requests.
+    async fn slowly<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Tables) -> Result<T, Refusal> + Send + 'static,
+    ) -> Result<T, Refusal> {
+        let (permit, tables) = (self.readers.clone().acquire_owned().await.map_err(Refusal::failure)?, self.tables());
+        tokio::task::spawn_blocking(move || {
+            let _permit = permit;
+            work(&tables)
+        })
+        .await?
     }
 
     /// The tables, read again if a command has written new ones.

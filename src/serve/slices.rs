@@ -69,7 +69,7 @@ impl Chosen {
     }
 
     pub(super) fn explorer<'a>(&self, book: &'a Book) -> Explorer<'a> {
-        let mut explorer = Explorer::new(book);
+        let mut explorer = Explorer::new(book).by_the_laws();
         for (column, key) in book.run().by.iter().enumerate() {
             if let Some(wanted) = self.labels.get(key) {
                 explorer = explorer.only(column, |label| label == wanted);

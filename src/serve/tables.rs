@@ -2,15 +2,32 @@
 
 use std::{
     path::{Path, PathBuf},
-    sync::OnceLock,
+    sync::{Arc, Mutex, OnceLock},
     time::SystemTime,
 };
 
-use super::{Settings, refusal::Refusal, slices};
-use crate::{book::Book, draw, fates::FateTables, players::Roster, table::TableError};
+use shakmaty::Color;
+
+use super::{Settings, reached::HOW_TO_KEEP, refusal::Refusal, rooms::lock, slices};
+use crate::{
+    book::{Book, Player},
+    draw,
+    fates::FateTables,
+    players::Roster,
+    table::TableError,
+};
 
 /// A run of any command that changes what is served replaces one of these.
 const WATCHED: [&str; 3] = ["fates.arrow", "book.arrow", "ratings.arrow"];
+
+const PLAYERS_REMEMBERED: usize = 8;
+
+/// A player's games, and the place of the book that they are from.
+struct Remembered {
+    wanted: (String, Option<Color>),
+    book: usize,
+    player: Arc<Player>,
+}
 
 pub(super) struct NamedBook {
     pub name: String,
@@ -25,6 +42,8 @@ pub(super) struct Tables {
     pub roster: Roster,
     pub has_report: bool,
 
+    /// The latest last. Finding a player takes a pass over all of a book's names.
+    players: Mutex<Vec<Remembered>>,
     from: PathBuf,
     stamps: Vec<Option<SystemTime>>,
     report: OnceLock<Result<Option<String>, TableError>>,
@@ -46,7 +65,17 @@ impl Tables {
         let slices = slices::offered(&books.iter().map(|named| &named.book).collect::<Vec<_>>(), fates.as_ref());
         let roster = Roster::new(Some(from).filter(|from| from.exists()))?;
         let has_report = has_fates || stamps[..WATCHED.len()].iter().any(Option::is_some);
-        Ok(Self { fates, books, slices, roster, has_report, from: from.to_owned(), stamps, report: OnceLock::new() })
+        Ok(Self {
+            fates,
+            books,
+            slices,
+            roster,
+            has_report,
+            players: Mutex::default(),
+            from: from.to_owned(),
+            stamps,
+            report: OnceLock::new(),
+        })
     }
 
     pub(super) fn is_stale(&self, settings: &Settings) -> bool {
@@ -58,6 +87,27 @@ impl Tables {
         let named = self.books.iter().find(|book| book.name.eq_ignore_ascii_case(name)).or(self.books.first());
         let missing = || Refusal::not_found("there is no book yet: `chessland book INPUT` makes one");
         Ok(&named.ok_or_else(missing)?.book)
+    }
+
+    /// A player's games in the first book that keeps any of theirs. An unknown player has no games.
+    pub(super) fn player(&self, name: &str, color: Option<Color>) -> Result<(&NamedBook, Arc<Player>), Refusal> {
+        let wanted = (name.trim().to_lowercase(), color);
+        if let Some(known) = lock(&self.players).iter().find(|known| known.wanted == wanted) {
+            return Ok((&self.books[known.book], Arc::clone(&known.player)));
+        }
+        let mut found = None;
+        for (place, named) in self.books.iter().enumerate().filter(|(_, named)| named.book.has_games()) {
+            if found.insert((place, Arc::new(named.book.player(name, color)?))).1.games(None) > 0 {
+                break;
+            }
+        }
+        let (book, player) = found.ok_or_else(|| Refusal::not_found(HOW_TO_KEEP))?;
+        let mut players = lock(&self.players);
+        if players.len() == PLAYERS_REMEMBERED {
+            players.remove(0);
+        }
+        players.push(Remembered { wanted, book, player: Arc::clone(&player) });
+        Ok((&self.books[book], player))
     }
 
     /// Made once, when first asked for.

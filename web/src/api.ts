@@ -20,12 +20,14 @@ export interface BookMove extends Results {
   uci: string;
   san: string;
   mean_rating: number | null;
-  example: { label: string; link: string | null } | null;
+  example: { id: number; ply: number; label: string; link: string | null } | null;
 }
 
 /** What one book knows of a position. */
 export interface BookAnswer extends Results {
   name: string;
+  /** The name of the book that keeps its games, if it does. */
+  kept_in: string | null;
   /** Why it has no games here, if it has none. */
   absence: string | null;
   /** The chosen filters that it was not sliced for, and so could not apply. */
@@ -36,13 +38,31 @@ export interface BookAnswer extends Results {
   moves: BookMove[];
 }
 
+export interface Opening {
+  eco: string;
+  name: string;
+}
+
+/** A game in a list, at one of its positions. */
+export interface Listed {
+  id: number;
+  ply: number;
+  /** The move that it made there, as `7. Nc3`. */
+  next: string | null;
+  white: { name: string; elo: number | null };
+  black: { name: string; elo: number | null };
+  result: string;
+  date: string | null;
+  link: string | null;
+}
+
 export interface Explored {
   steps: Step[];
   ply: number;
   legal: string[];
   /** Who stands on each square, by the name that `chessland heatmap` takes. */
   pieces: Partial<Record<Key, string>>;
-  opening: { eco: string | null; name: string | null } | null;
+  opening: Opening | null;
   /** The label of the slice that each filter was taken to mean. */
   chosen: Record<string, string>;
   /** The filters that no table has, as `speed=warp`. */
@@ -73,6 +93,8 @@ export interface Info {
   slices: [string, [string, string][]][];
   /** The maps that can be drawn, and how their names read. */
   metrics: [string, string][];
+  /** Whether any book keeps its games. */
+  keeps_games: boolean;
   report: boolean;
   players: PlayerInfo[];
 }

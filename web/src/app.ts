@@ -6,11 +6,13 @@ import { Explorer } from './explore';
 import { GameView } from './game';
 import { friendLobby, playLobby, watchLobby } from './lobby';
 import { codeIn } from './seats';
+import { Viewer } from './viewer';
 import { Alert, type View, button, card } from './widgets';
 
 function open(path: string, info: Info, signal: AbortSignal): View {
   const [name] = /^\w*/.exec(path) ?? [];
   if (name === 'game') return new GameView(codeIn(path), signal);
+  if (name === 'view') return new Viewer(signal);
   if (name === 'play') return playLobby(info);
   if (name === 'watch') return watchLobby(info);
   if (name === 'friend') return friendLobby();

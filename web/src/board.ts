@@ -106,6 +106,13 @@ export class Board {
     this.ground?.setAutoShapes(uci ? [{ orig: ends(uci)[0], dest: ends(uci)[1], brush: 'paleBlue' }] : []);
   }
 
+  /** Draws a piece's way through these squares, with a ring on the last. */
+  trace(path: Key[], isDead: boolean): void {
+    const arrows = path.slice(1).map((dest, index) => ({ orig: path[index] ?? dest, dest, brush: 'blue' }));
+    const ring = path.slice(-1).map(orig => ({ orig, brush: isDead ? 'red' : 'blue' }));
+    this.ground?.setAutoShapes([...arrows, ...ring]);
+  }
+
   /** Lays 64 squares, in reading order from White's side, under the pieces. None clears them. */
   lay(tiles: HTMLElement[]): void {
     fill(this.map, ...tiles);

@@ -2,6 +2,7 @@
 
 import type { BookAnswer, BookMove } from './api';
 import { type Child, el, grouped } from './dom';
+import { gameAddress } from './games';
 import { countOf, resultBar, table, total, unslicedNote } from './widgets';
 
 /** Makes a row of the table play its move. */
@@ -12,9 +13,15 @@ function share(move: BookMove, book: BookAnswer): string {
   return percent < 1 ? '<1%' : `${Math.round(percent)}%`;
 }
 
-function example({ example }: BookMove): Child {
-  if (!example?.link) return el('small', { title: example?.label ?? '' }, example?.label);
-  return el('a', { href: example.link, target: '_blank', rel: 'noreferrer', title: example.label }, 'game ↗');
+/** The first game to play a move: in the page if the book keeps it, and at its link if it has one. */
+function example({ example }: BookMove, { kept_in }: BookAnswer): Child[] {
+  if (!example) return [];
+  const { id, ply, label, link } = example;
+  const outside =
+    link &&
+    el('a', { href: link, target: '_blank', rel: 'noreferrer', title: label }, kept_in === null ? 'game ↗' : '↗');
+  if (kept_in === null) return [outside || el('small', { title: label }, label)];
+  return [el('a', { href: gameAddress({ book: kept_in }, id, ply), title: label }, 'game'), ' ', outside];
 }
 
 export function oneBook(title: string, book: BookAnswer, enliven: Enliven): Child[] {
@@ -29,7 +36,7 @@ export function oneBook(title: string, book: BookAnswer, enliven: Enliven): Chil
       el('td', {}, el('small', {}, share(move, book))),
       el('td', {}, resultBar(move)),
       el('td', {}, el('small', {}, move.mean_rating?.toString())),
-      el('td', {}, example(move)),
+      el('td', {}, ...example(move, book)),
     ];
     return enliven(el('tr', {}, ...cells), move.uci);
   });

@@ -4,6 +4,8 @@ import { type Explored, type Info, ask, hasStatus, turnOf } from './api';
 import { Board } from './board';
 import { type Enliven, oneBook, sideBySide } from './books';
 import { type Child, el, fill } from './dom';
+import { ReachedGames } from './games';
+import { PlayerFilter } from './player';
 import { SurvivalMap } from './survival';
 import { copyField, moveField, pasteCard } from './typing';
 import { Alert, type View, button, card, missing, select, showMoves, stepper } from './widgets';
@@ -16,6 +18,8 @@ export class Explorer implements View {
   readonly element: HTMLElement;
   private readonly board: Board;
   private readonly map: SurvivalMap;
+  private readonly games: ReachedGames;
+  private readonly player = new PlayerFilter(changes => this.go(changes));
   private readonly alert = new Alert();
   private readonly book = el('div.book');
   private readonly line = el('div.line');
@@ -32,6 +36,7 @@ export class Explorer implements View {
   ) {
     const board = (this.board = new Board(signal));
     const map = (this.map = new SurvivalMap(info, board));
+    this.games = new ReachedGames(signal);
     board.onMove = uci => {
       map.pick(undefined);
       this.play(uci);
@@ -51,12 +56,12 @@ export class Explorer implements View {
       this.go({ fen: fen ?? '', moves: moves.join(), ply: '' });
       scrollTo(0, 0);
     });
-    const books = card(null, el('div.row', {}, ...this.filters), this.book);
+    const books = card(null, el('div.row', {}, ...this.filters), info.keeps_games && this.player.element, this.book);
     this.element = el(
       'div.layout',
       {},
       el('div.stage', {}, board.element, steps, map.readout, this.line, moveField(board)),
-      el('div.panel', {}, this.alert.element, books, map.element, paste),
+      el('div.panel', {}, this.alert.element, books, this.games.element, map.element, paste),
     );
   }
 
@@ -107,7 +112,7 @@ export class Explorer implements View {
       if (value) query.set(name, value);
       else query.delete(name);
     }
-    this.visit(query, keepInHistory);
+    if (query.toString() !== this.query.toString()) this.visit(query, keepInHistory);
   }
 
   private goTo(ply: number): void {
@@ -126,14 +131,16 @@ export class Explorer implements View {
     this.board.show(step, explored.legal);
     this.fen.value = step.fen;
     for (const filter of this.filters) filter.value = explored.chosen[filter.name] ?? '';
-    this.map.narrow(explored.chosen);
+    this.player.show(query);
+    this.map.narrow(explored.chosen, query.has('player'));
+    this.games.show(query, explored.book ? [explored.book, ...explored.beside] : []);
     showMoves(this.line, explored.steps, explored.ply, ply => this.goTo(ply));
     const ignored = explored.ignored.map(filter => el('p.caveat', {}, `No table has ${filter}, so that is ignored.`));
     fill(this.book, ...ignored, ...this.describe(query, explored, turnOf(step)));
   }
 
   private describe(query: URLSearchParams, { book, beside, opening }: Explored, mover: 'white' | 'black'): Child[] {
-    const name = [opening?.eco, opening?.name].filter(Boolean).join(' ');
+    const name = opening ? `${opening.eco} ${opening.name}` : '';
     if (!book) {
       return [
         el('h2', {}, name || 'Book'),
@@ -147,7 +154,10 @@ export class Explorer implements View {
       row.onpointerleave = () => this.board.pointAt(null);
       return row;
     };
-    if (!beside.length) return oneBook(name || book.name, book, enliven);
+    const hint =
+      !this.info.keeps_games &&
+      el('small', {}, 'A book made with --keep-games also lists its games, and filters by player.');
+    if (!beside.length) return [...oneBook(name || book.name, book, enliven), hint];
     return sideBySide(name || 'Books', [book, ...beside], mover, enliven);
   }
 }

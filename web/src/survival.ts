@@ -19,6 +19,11 @@ export class SurvivalMap {
   /** The counts of the square that is pointed at, to stand near the board. */
   readonly readout = el('p.readout', { hidden: true });
   private readonly notes = el('div.map-notes');
+  private readonly everyone = el(
+    'p.caveat',
+    { hidden: true },
+    'This map is of everyone’s games: one player’s takes “chessland fates --player”.',
+  );
   private readonly metric: HTMLSelectElement;
   private piece?: string;
   private filters: Record<string, string> = {};
@@ -52,8 +57,9 @@ export class SurvivalMap {
     void this.load();
   }
 
-  narrow(filters: Record<string, string>): void {
+  narrow(filters: Record<string, string>, hasPlayer: boolean): void {
     this.filters = filters;
+    this.everyone.hidden = !hasPlayer;
     void this.load();
   }
 
@@ -88,6 +94,7 @@ export class SurvivalMap {
         el('h3', {}, map.title.split(':')[0], el('small', {}, ` ${map.verdict}`)),
         el('p.lead', {}, `${map.meaning}. From ${[countOf(map.games, 'game'), ...map.within].join(', ')}.`),
         unslicedNote('This map', 'fates', map.unsliced),
+        this.everyone,
         legend(map),
       );
     } catch (problem) {

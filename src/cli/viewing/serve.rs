@@ -40,7 +40,7 @@ pub(in crate::cli) struct Args {
     /// Answer to this host name, as well as to localhost and to addresses
     #[arg(long, value_name = "NAME")]
     allow_host: Vec<String>,
-    /// Let pages from this origin, such as http://localhost:3000, read /lichess
+    /// Let pages from this origin, such as http://localhost:3000, read /lichess, /masters and /player
     #[arg(long, value_name = "ORIGIN")]
     allow_origin: Vec<String>,
     /// The longest that a player thinks about a move, in milliseconds

@@ -83,7 +83,8 @@ impl Speed {
         ["ultrabullet", "bullet", "blitz", "rapid", "classical", "correspondence"][self as usize]
     }
 
-    pub(super) fn of_time_control(value: &[u8]) -> Option<Self> {
+    #[doc(hidden)]
+    pub fn of_time_control(value: &[u8]) -> Option<Self> {
         let value = str::from_utf8(value.trim_ascii()).ok()?;
         if value == "-" {
             return Some(Self::Correspondence);

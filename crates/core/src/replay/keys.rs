@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use shakmaty::{
-    CastlingSide, Chess, Color, EnPassantMode, File, Position, Role, Square,
+    CastlingMode, CastlingSide, Chess, Color, EnPassantMode, File, Position, Rank, Role, Setup, Square,
     zobrist::{Zobrist64, ZobristValue},
 };
 
@@ -12,6 +12,26 @@ use super::{Ply, ply::field};
 /// A position's key: en passant counts whenever a pawn stands ready, pinned or not.
 pub fn key_of(position: &Chess) -> u64 {
     position.zobrist_hash::<Zobrist64>(EnPassantMode::PseudoLegal).0
+}
+
+/// The keys of all that is the same position by the laws. Where a pawn stands ready to take en passant but may not, the
+/// key tells whether the double step was the last move, and most FENs do not.
+pub fn keys_by_law(position: &Chess) -> Vec<u64> {
+    let mut keys = vec![key_of(position)];
+    if position.legal_ep_square().is_some() {
+        return keys;
+    }
+    let (turn, setup) = (position.turn(), position.to_setup(EnPassantMode::Legal));
+    let just_arrived = position.board().pawns() & position.them() & turn.relative_rank(Rank::Fifth);
+    let passed =
+        just_arrived.into_iter().map(|pawn| Some(Square::from_coords(pawn.file(), turn.relative_rank(Rank::Sixth))));
+    for ep_square in passed.chain([None]) {
+        let twin = Setup { ep_square, ..setup.clone() }.position::<Chess>(CastlingMode::Chess960);
+        keys.extend(twin.ok().filter(|twin| twin.legal_ep_square().is_none()).map(|twin| key_of(&twin)));
+    }
+    keys.sort_unstable();
+    keys.dedup();
+    keys
 }
 
 struct Tables {

@@ -20,7 +20,7 @@ pub use batch::{Batch, Depth, Ending, Replayer, Status};
 pub use careful::read_move;
 pub use game::Game;
 pub use game::{Chunk, Origin};
-pub use keys::{Keys, key_of};
+pub use keys::{Keys, key_of, keys_by_law};
 pub use line::{Line, fen_of};
 pub use link::is_board_link;
 pub use piece::{Fate, PieceId};

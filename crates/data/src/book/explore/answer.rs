@@ -8,7 +8,7 @@ use shakmaty::{Chess, Move, Role, uci::UciMove};
 use super::Opening;
 use crate::{
     book::{Book, ExampleGame, Order, Player, Reached, Row, Tally},
-    replay::{Line, key_of},
+    replay::{Line, key_of, keys_by_law},
     scan::Slice,
     table::TableError,
     words::grouped,
@@ -28,6 +28,7 @@ pub struct Explorer<'a> {
     /// Each a key of `--by`, by its place, and the values that it may have.
     filters: Vec<(usize, Vec<u64>)>,
     player: Option<&'a Player>,
+    is_by_law: bool,
 }
 
 pub struct Answer {
@@ -43,8 +44,9 @@ pub struct Continuation {
     pub played: Move,
     pub results: Results,
     pub mean_rating: Option<u64>,
-    /// The first game to play it.
-    example: u64,
+    /// The first game to play it, and that game's slice.
+    pub example: u64,
+    pub slice: Slice,
 }
 
 /// An [`Answer`] with what it takes more lookups to find.
@@ -59,12 +61,29 @@ pub struct Described {
 
 impl<'a> Explorer<'a> {
     pub fn new(book: &'a Book) -> Self {
-        Self { book, filters: Vec::new(), player: None }
+        Self { book, filters: Vec::new(), player: None, is_by_law: false }
     }
 
     /// Counts only one player's games, in every position that they reached. `top` and `polyglot` do not heed this.
     pub fn of_player(self, player: &'a Player) -> Self {
         Self { player: Some(player), ..self }
+    }
+
+    /// Counts as one the positions that [differ only in their keys](keys_by_law), as Lichess does.
+    pub fn by_the_laws(self) -> Self {
+        Self { is_by_law: true, ..self }
+    }
+
+    fn rows_at(&self, position: &Chess) -> Result<Vec<Row>, TableError> {
+        if !self.is_by_law {
+            return self.rows(key_of(position));
+        }
+        let mut rows = Vec::new();
+        for key in keys_by_law(position) {
+            rows.extend(self.rows(key)?);
+        }
+        rows.sort_by_key(|row| row.code);
+        Ok(rows)
     }
 
     pub fn has_player(&self) -> bool {
@@ -121,23 +140,23 @@ impl<'a> Explorer<'a> {
         rows.chunk_by(|a, b| a.code == b.code).filter_map(|rows| {
             rows.iter().copied().filter(|row| self.wants(row.slice)).reduce(|mut sum, row| {
                 sum.tally += row.tally;
-                Row { example: sum.example.min(row.example), ..sum }
+                if row.example < sum.example { Row { tally: sum.tally, ..row } } else { sum }
             })
         })
     }
 
     pub fn answer(&self, position: &Chess) -> Result<Answer, TableError> {
-        Ok(self.answer_from(position, &self.rows(key_of(position))?))
+        Ok(self.answer_from(position, &self.rows_at(position)?))
     }
 
     fn answer_from(&self, position: &Chess, rows: &[Row]) -> Answer {
         let mut answer = Answer { in_book: !rows.is_empty(), total: Results::default(), moves: Vec::new() };
-        for Row { code, tally, example, .. } in self.by_move(rows) {
+        for Row { code, tally, example, slice, .. } in self.by_move(rows) {
             // A move that is not legal here belongs to another position with the same key.
             let Ok(played) = code.uci().map(|uci| uci.to_move(position)).transpose() else { continue };
             let (results, mean_rating) = (tally.into(), tally.mean_rating());
             answer.total += results;
-            answer.moves.extend(played.map(|played| Continuation { played, results, mean_rating, example }));
+            answer.moves.extend(played.map(|played| Continuation { played, results, mean_rating, example, slice }));
         }
         answer.moves.sort_by_key(|next| move_rank(next.played, next.results.games()));
         answer
@@ -174,7 +193,7 @@ impl<'a> Explorer<'a> {
     /// A position's games for each label of one key of `--by`.
     pub fn totals_along(&self, position: &Chess, column: usize) -> Result<Vec<(String, Results)>, TableError> {
         let mut totals = std::collections::BTreeMap::<u64, Results>::new();
-        for row in self.rows(key_of(position))?.iter().filter(|row| self.wants(row.slice)) {
+        for row in self.rows_at(position)?.iter().filter(|row| self.wants(row.slice)) {
             *totals.entry(self.book.slicer.value(row.slice, column)).or_default() += row.tally.into();
         }
         Ok(totals.into_iter().map(|(value, total)| (self.book.slicer.keys()[column].label(value), total)).collect())

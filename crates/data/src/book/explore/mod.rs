@@ -9,7 +9,7 @@ mod reach;
 mod top;
 mod walk;
 
-pub use answer::{Answer, Described, Explorer, Results};
+pub use answer::{Answer, Continuation, Described, Explorer, Results};
 
 pub use opening::Opening;
 pub use polyglot::{PolyglotCounts, PolyglotRules, Weight};

@@ -1,6 +1,7 @@
 //! The games of a book that was built with `--keep-games`: one by its id, those behind a position, or one player's.
 
 mod game;
+mod names;
 mod player;
 mod reached;
 mod scanned;

@@ -97,6 +97,15 @@ impl Player {
         self.games.iter().filter(|game| color.is_none_or(|color| color == game.color)).count() as u64
     }
 
+    /// The ids of their games that reached a position with any of these keys, in order.
+    pub fn games_at(&self, keys: &[u64]) -> Vec<u64> {
+        let mut ids: Vec<u64> =
+            keys.iter().flat_map(|&key| self.at(key)).map(|(played, _)| played.outcome.game).collect();
+        ids.sort_unstable();
+        ids.dedup();
+        ids
+    }
+
     fn at(&self, key: u64) -> impl Iterator<Item = (&Played, MoveCode)> {
         let visits = self.visits[self.visits.partition_point(|visit| visit.0 < key)..].iter();
         visits.take_while(move |visit| visit.0 == key).map(|&(_, game, code)| (&self.games[game as usize], code))
