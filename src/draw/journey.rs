@@ -1,10 +1,11 @@
 //! Where one piece goes in the course of a game, and what becomes of it.
 
-use shakmaty::{Chess, Position, Role, Square};
+use shakmaty::{Board, Position, Role, Square};
 
 use super::{piece_name, role_name};
 use crate::{
     book::KeptGame,
+    pgn::Start,
     replay::{PieceId, Tracker},
 };
 
@@ -22,21 +23,29 @@ pub(crate) struct Journey {
 impl Journey {
     /// One for each piece, by its index. Pieces have no names in a game from a set-up position, which gets `None`.
     pub(crate) fn all(game: &KeptGame) -> Option<Vec<Self>> {
-        if game.line.start.board() != Chess::new().board() {
+        let (board, usual) = (game.line.start.board(), Board::new());
+        if (board.white(), board.black(), board.pawns()) != (usual.white(), usual.black(), usual.pawns()) {
             return None;
         }
-        let plies = game.line.moves.len();
-        let start =
-            |piece: PieceId| Self { piece, stops: vec![(0, piece.home())], promotion: None, death: None, plies };
+        // The standard start is one of Chess960's, and its pieces get their usual names there.
+        let (mut tracker, plies) = (Tracker::at_start(Start::Chess960, board), game.line.moves.len());
+        if board.occupied().into_iter().any(|square| tracker.piece_on(square).is_none()) {
+            return None;
+        }
+        let start = |piece: PieceId| {
+            let stops = vec![(0, tracker.fates()[piece.index()].square())];
+            Self { piece, stops, promotion: None, death: None, plies }
+        };
         let mut journeys: Vec<Self> = PieceId::all().map(start).collect();
-        let mut tracker = Tracker::default();
         for ((before, &played), ply) in game.line.positions().iter().zip(&game.line.moves).zip(1..) {
             let made = tracker.play(before.board(), played);
-            let mover = &mut journeys[made.piece().index()];
-            mover.stops.push((ply, made.to()));
-            mover.promotion = mover.promotion.or(made.promotion().map(|role| (ply, role)));
-            if let Some((rook, _, to)) = made.rook() {
-                journeys[rook.index()].stops.push((ply, to));
+            for (journey, fate) in journeys.iter_mut().zip(tracker.fates()) {
+                if journey.stops.last().is_some_and(|&(_, square)| square != fate.square()) {
+                    journey.stops.push((ply, fate.square()));
+                }
+            }
+            if let Some(role) = made.promotion() {
+                journeys[made.piece().index()].promotion = Some((ply, role));
             }
             if let Some(victim) = made.victim() {
                 journeys[victim.index()].death = Some((ply, Some(made.piece())));

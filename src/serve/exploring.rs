@@ -134,7 +134,7 @@ fn book_view(column: &Column, line: &Line, chosen: &Chosen) -> Result<Value, Ref
     let mut moves = Vec::new();
     for (next, example) in answer.moves.iter().zip(examples) {
         let example =
-            example.map(|game| json!({ "id": next.example, "ply": line.moves.len() + 1, "label": game.label(), "link": game.link.as_deref().and_then(draw::link) }));
+            example.map(|game| json!({ "id": next.example, "from": fen_of(&position), "label": game.label(), "link": game.link.as_deref().and_then(draw::link) }));
         moves.push(json!({
             "uci": steps::uci(next.played),
             "san": SanPlus::from_move(position.clone(), next.played).to_string(),

@@ -1,10 +1,12 @@
-//! The HTTP server: the embedded page, the explorer, and games against players and friends.
+//! The HTTP server: the embedded page, the explorer, questions, and games against players and friends.
 //!
 //! No route reads a path or runs a program that a request names.
 
+mod asking;
 mod exploring;
 mod game;
 mod guard;
+mod jobs;
 mod lichess;
 mod mind;
 mod playing;
@@ -38,11 +40,12 @@ use axum::{
 use tokio::sync::Semaphore;
 
 use self::{
+    jobs::Jobs,
     refusal::Refusal,
     rooms::{Rooms, lock},
     tables::Tables,
 };
-use crate::table::TableError;
+use crate::{input::Input, table::TableError};
 
 const MAX_BODY: usize = 256 << 10;
 const MAX_ADDRESS: usize = 16 << 10;
@@ -69,6 +72,10 @@ pub(crate) struct Settings {
     pub from: PathBuf,
     /// Books with their names, which take the place of the one in `from`.
     pub books: Vec<(String, PathBuf)>,
+    /// What the Ask view may read.
+    pub archives: Vec<Input>,
+    /// The longest that it may take over one question.
+    pub ask_time: Duration,
     pub address: SocketAddr,
     /// Names that requests may have as their host.
     pub hosts: Vec<String>,
@@ -83,7 +90,10 @@ pub(crate) struct Server {
     started: u64,
     tables: Mutex<Arc<Tables>>,
     rooms: Rooms,
-    /// A permit for each search that may run at once. One core is always left for queries.
+    jobs: Jobs,
+    /// How many cores searches, and also a scan, may use. One is always left for queries.
+    spare_cores: usize,
+    /// A permit for each search that may run at once.
     cores: Arc<Semaphore>,
     /// A permit for each request that may read through a book's games at once.
     readers: Arc<Semaphore>,
@@ -92,13 +102,16 @@ pub(crate) struct Server {
 impl Server {
     pub(crate) fn new(settings: Settings) -> Result<Self, TableError> {
         let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+        let spare_cores = cores.max(2) - 1;
         Ok(Self {
             started: milliseconds_now(),
             tables: Mutex::new(Arc::new(Tables::open(&settings)?)),
+            jobs: Jobs::new(settings.ask_time),
+            spare_cores,
             settings: Arc::new(settings),
             rooms: Rooms::new(MAX_GAMES, GAME_EXPIRY),
             readers: Arc::new(Semaphore::new(cores.max(2))),
-            cores: Arc::new(Semaphore::new(cores.max(2) - 1)),
+            cores: Arc::new(Semaphore::new(spare_cores)),
         })
     }
 
@@ -137,6 +150,12 @@ impl Server {
             .route("/api/names", get(reached::names))
             .route("/api/map", get(exploring::map))
             .route("/api/read", post(exploring::read))
+            .route("/api/questions", get(asking::offer).post(asking::ask))
+            .route("/api/questions/{id}", get(asking::state))
+            .route("/api/questions/{id}/cancel", post(asking::cancel))
+            .route("/api/questions/{id}/games", post(asking::games))
+            .route("/api/questions/{id}/{chart}", get(asking::chart))
+            .route("/api/found", get(asking::found))
             .route("/api/games", post(playing::create))
             .route("/api/games/{code}", get(playing::show))
             .route("/api/games/{code}/live", get(playing::live))

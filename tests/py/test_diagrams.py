@@ -67,6 +67,12 @@ def test_a_still_has_the_position_and_the_followed_pieces_fate(run, game, tmp_pa
         assert text in texts
 
 
+def test_a_still_is_of_the_matching_ply(run, game, tmp_path):
+    for search, ply in ((["--where", "en_passant"], 5), (["--position", "a4 e6"], 2)):
+        run("games", game, *search, "-o", tmp_path / "still.svg")
+        assert read_svg(tmp_path / "still.svg")[0] == board_after(ply).board_fen()
+
+
 def test_each_frame_of_a_gif_is_that_plys_still(run, game, tmp_path):
     run("games", game, "--follow", "a2", "-o", tmp_path / "game.gif")
     with Image.open(tmp_path / "game.gif") as gif:

@@ -176,7 +176,8 @@ def test_a_player_is_picked_and_a_game_without_a_link_opens(url, visit, width):
 @pytest.mark.parametrize("book", ["lichess", "plain"])
 def test_an_examples_link_is_its_own_games(binary, folder, games, visit, book):
     with serving(binary, folder / book) as url:
-        page = visit(f"{url}/#/explore?moves=e2e4&speed=blitz")
+        # The position after 1. e4, reached later than any game did.
+        page = visit(f"{url}/#/explore?moves=g1f3,g8f6,f3g1,f6g8,e2e4&speed=blitz")
         expect(page.locator(".moves tbody tr").first).to_be_visible()
         rows = page.locator(".moves tbody tr").all()
         links = [row.locator("a[target]").get_attribute("href") for row in rows]

@@ -20,7 +20,7 @@ export interface BookMove extends Results {
   uci: string;
   san: string;
   mean_rating: number | null;
-  example: { id: number; ply: number; label: string; link: string | null } | null;
+  example: { id: number; from: string; label: string; link: string | null } | null;
 }
 
 /** What one book knows of a position. */

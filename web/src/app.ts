@@ -1,6 +1,7 @@
 // Shows the view that the address names.
 
 import { type Info, ask } from './api';
+import { Asking } from './asking';
 import { el, fill } from './dom';
 import { Explorer } from './explore';
 import { GameView } from './game';
@@ -13,6 +14,7 @@ function open(path: string, info: Info, signal: AbortSignal): View {
   const [name] = /^\w*/.exec(path) ?? [];
   if (name === 'game') return new GameView(codeIn(path), signal);
   if (name === 'view') return new Viewer(signal);
+  if (name === 'ask') return new Asking(signal);
   if (name === 'play') return playLobby(info);
   if (name === 'watch') return watchLobby(info);
   if (name === 'friend') return friendLobby();

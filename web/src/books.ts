@@ -5,6 +5,10 @@ import { type Child, el, grouped } from './dom';
 import { gameAddress } from './games';
 import { countOf, resultBar, table, total, unslicedNote } from './widgets';
 
+/** A score under this many percent is marked, if it comes from enough games. */
+const POOR_SCORE = 45;
+const TELLING_GAMES = 5;
+
 /** Makes a row of the table play its move. */
 export type Enliven = (row: HTMLElement, uci: string) => HTMLElement;
 
@@ -16,12 +20,12 @@ function share(move: BookMove, book: BookAnswer): string {
 /** The first game to play a move: in the page if the book keeps it, and at its link if it has one. */
 function example({ example }: BookMove, { kept_in }: BookAnswer): Child[] {
   if (!example) return [];
-  const { id, ply, label, link } = example;
+  const { id, from, label, link } = example;
   const outside =
     link &&
     el('a', { href: link, target: '_blank', rel: 'noreferrer', title: label }, kept_in === null ? 'game ↗' : '↗');
   if (kept_in === null) return [outside || el('small', { title: label }, label)];
-  return [el('a', { href: gameAddress({ book: kept_in }, id, ply), title: label }, 'game'), ' ', outside];
+  return [el('a', { href: gameAddress({ book: kept_in, from }, id), title: label }, 'game'), ' ', outside];
 }
 
 export function oneBook(title: string, book: BookAnswer, enliven: Enliven): Child[] {
@@ -52,13 +56,20 @@ export function oneBook(title: string, book: BookAnswer, enliven: Enliven): Chil
 
 /** A row for each move that any book has, in the first book's order, and a column for each book. */
 export function sideBySide(title: string, books: BookAnswer[], mover: 'white' | 'black', enliven: Enliven): Child[] {
-  const score = (move: BookMove): string =>
-    `scores ${Math.round((100 * (move[mover] + move.draws / 2)) / total(move))}%`;
+  const score = (move: BookMove): HTMLElement => {
+    const percent = Math.round((100 * (move[mover] + move.draws / 2)) / total(move));
+    return el(`small.${percent < POOR_SCORE && total(move) >= TELLING_GAMES ? 'poor' : ''}`, {}, `scores ${percent}%`);
+  };
   const cell = (book: BookAnswer, uci: string): HTMLElement => {
     const move = book.moves.find(move => move.uci === uci);
     if (!move) return el('td', {}, el('small', {}, total(book) ? 'not played' : '–'));
-    const games = el('span', {}, el('span.games', {}, grouped(total(move))), el('small', {}, ` ${share(move, book)}`));
-    return el('td', {}, el('div.figures', {}, games, el('small', {}, score(move))), resultBar(move, 28));
+    const games = el(
+      'span',
+      {},
+      el('span.games', {}, grouped(total(move))),
+      el('small', {}, ` (${share(move, book)})`),
+    );
+    return el('td', {}, el('div.figures', {}, games, score(move)), resultBar(move, 28));
   };
   const moves = new Map(books.flatMap(book => book.moves).map(move => [move.uci, move.san]));
   const rows = [...moves].map(([uci, san]) =>

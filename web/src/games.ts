@@ -15,14 +15,14 @@ export function resultSign(result: string): string {
   return result.replaceAll('1/2', '½').replace('-', '–');
 }
 
-/** The address at which a game opens. `source` says where the server finds it. */
-export function gameAddress(source: Record<string, string>, id: number, ply: number): string {
-  return `#/view?${new URLSearchParams({ ...source, id: String(id), ply: String(ply) }).toString()}`;
+/** The address at which a game opens. `source` says where the server finds it, and at which position. */
+export function gameAddress(source: Record<string, string>, id: number): string {
+  return `#/view?${new URLSearchParams({ ...source, id: String(id) }).toString()}`;
 }
 
 export function gameList(games: Listed[], source: Record<string, string>): HTMLElement {
   const items = games.map(game => {
-    const href = gameAddress(source, game.id, game.ply);
+    const href = gameAddress({ ...source, ply: String(game.ply) }, game.id);
     const facts = [game.next, resultSign(game.result), game.date].filter(Boolean).join(' · ');
     const link = el('a', { href }, `${playerName(game.white)} – ${playerName(game.black)}`);
     return el('li', {}, link, el('small', {}, facts));
@@ -33,7 +33,7 @@ export function gameList(games: Listed[], source: Record<string, string>): HTMLE
 /** The games behind the explorer's position. */
 export class ReachedGames {
   readonly element: HTMLElement;
-  private readonly list = el('div.book');
+  private readonly list = el('div.panel');
   private readonly column = select('games of', []);
   private readonly sort = select('order', [
     ['rating', 'Highest rated'],

@@ -35,6 +35,13 @@ function clockFace(seconds: number): string {
   return hours ? `${hours}:${two(minutes)}:${two(rest)}` : `${minutes}:${two(rest)}`;
 }
 
+/** `ply`, or else the one after the move made `from` a position, which the game may have reached in its own time. */
+function firstPly({ steps }: WholeGame, query: URLSearchParams): number {
+  const position = (fen: string): string => fen.split(' ').slice(0, 3).join(' ');
+  const from = position(query.get('from') ?? '');
+  return Number(query.get('ply') ?? steps.findIndex(step => position(step.fen) === from) + 1) || 0;
+}
+
 export class Viewer implements View {
   readonly element = el('div.layout');
   private readonly board: Board;
@@ -61,7 +68,7 @@ export class Viewer implements View {
   update(query: URLSearchParams): void {
     this.query = query;
     ask<WholeGame>(`${query.has('book') ? 'kept' : 'found'}?${query.toString()}`).then(
-      game => query === this.query && this.show(game, Number(query.get('ply') ?? 0) || 0),
+      game => query === this.query && this.show(game, firstPly(game, query)),
       problem => {
         const alert = new Alert();
         alert.show(

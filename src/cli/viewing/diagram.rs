@@ -79,7 +79,7 @@ impl Args {
     pub(super) fn run(self) -> anyhow::Result<()> {
         let kind =
             Kind::of(&self.output).ok_or_else(|| Misuse("end the name after -o in .png, .svg or .gif".to_owned()))?;
-        let diagram = Diagram::of_line(Line::parse(&self.words.join(" ")).map_err(Misuse)?);
+        let diagram = Diagram::of_line(Line::parse_any(&self.words.join(" ")).map_err(Misuse)?);
         let last = diagram.plies();
         self.look.write(diagram, last, kind, &self.output)
     }
@@ -118,7 +118,7 @@ impl GamePicture {
             Ok((scan.filter.flags().to_vec(), scan.consume(&mut finder)?))
         })?;
         let [FirstGame(game)] = finder;
-        let game =
+        let (game, matched) =
             game.with_context(|| format!("no game to draw among the {} read", draw::grouped(summary.games.read)))?;
         filters.retain(|flag| !flag.starts_with("--first"));
         let source = draw::source(&Run { inputs: summary.inputs, filters, ..Run::default() });
@@ -131,7 +131,7 @@ impl GamePicture {
             diagram.followed = Some(journeys.swap_remove(piece.index()));
         }
         diagram.bottom = self.follow.map_or(Color::White, PieceId::color);
-        let (ply, plies) = (self.ply.unwrap_or(diagram.plies()), diagram.plies());
+        let (ply, plies) = (self.ply.or(matched).unwrap_or(diagram.plies()), diagram.plies());
         if ply > plies {
             bail!("--ply {ply}: the game has only {}", count_of(plies as u64, "half-move"));
         }
@@ -141,8 +141,8 @@ impl GamePicture {
     }
 }
 
-/// Keeps the first game that `games` would list, finished or not.
-struct FirstGame(Option<KeptGame>);
+/// Keeps the first game that `games` would list, finished or not, with the ply at which it matched.
+struct FirstGame(Option<(KeptGame, Option<usize>)>);
 
 impl Consumer for FirstGame {
     fn needs(&self) -> Needs {
@@ -151,7 +151,10 @@ impl Consumer for FirstGame {
 
     fn consume(&mut self, chunk: Chunk<'_>, _: u64) -> Result<(), ScanError> {
         if self.0.is_none() {
-            self.0 = chunk.games().find(|game| game.status() == Status::Ok).map(|game| KeptGame::from(&game));
+            self.0 = chunk
+                .games()
+                .find(|game| game.status() == Status::Ok)
+                .map(|game| (KeptGame::from(&game), game.matched_ply()));
         }
         Ok(())
     }

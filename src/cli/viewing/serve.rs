@@ -12,6 +12,7 @@ use anyhow::Context;
 use crate::{
     cli::{Misuse, term},
     draw,
+    input::{self, Input},
     serve::{Server, Settings},
 };
 
@@ -20,6 +21,7 @@ Examples:
   chessland serve                         the tables in out/, at http://127.0.0.1:8064
   chessland serve --from masters --port 0
   chessland serve --book me=mine --book masters=masters
+  chessland serve --archive games.parquet  also ask it questions
   chessland serve --listen 0.0.0.0        let a friend on your network in";
 
 #[derive(clap::Args)]
@@ -31,6 +33,15 @@ pub(in crate::cli) struct Args {
     /// Show this book, and not the one in --from. Several stand side by side
     #[arg(long = "book", value_name = "NAME=DIR", value_parser = named_book)]
     books: Vec<(String, PathBuf)>,
+    /// Let the page ask questions of this archive: a file, a folder or a URL. May be repeated
+    #[arg(long = "archive", value_name = "INPUT")]
+    archives: Vec<PathBuf>,
+    /// Let it ask the built-in games too
+    #[arg(long)]
+    demo: bool,
+    /// The longest that a question may take
+    #[arg(long, value_name = "SECONDS", default_value_t = 120, value_parser = clap::value_parser!(u64).range(1..=86_400))]
+    ask_seconds: u64,
     /// 0 picks a free one
     #[arg(long, value_name = "N", default_value_t = 8064)]
     port: u16,
@@ -64,6 +75,11 @@ impl Args {
                 return Err(Misuse(format!("two books are called {name:?}: name one as in --book OTHER=DIR")).into());
             }
         }
+        let archives: Vec<Input> = self.archives.iter().map(Input::new).collect();
+        if !archives.is_empty() && !input::list(&archives)?.iter().all(|item| item.can_be_read_again()) {
+            return Err(Misuse("an archive is read for every question, so it cannot be a pipe".to_owned()).into());
+        }
+        let archives = archives.into_iter().chain(self.demo.then(Input::demo)).collect();
         let wanted = SocketAddr::new(self.listen, self.port);
         let listener = TcpListener::bind(wanted).with_context(|| format!("cannot listen on {wanted} (see --port)"))?;
         let mut address = listener.local_addr()?;
@@ -72,6 +88,8 @@ impl Args {
         let server = Server::new(Settings {
             from: self.from.clone(),
             books: self.books,
+            archives,
+            ask_time: Duration::from_secs(self.ask_seconds),
             address,
             hosts: self.allow_host,
             origins,
@@ -82,7 +100,7 @@ impl Args {
             term::note(&format!("{from} has no tables yet: `chessland fates` and `chessland book` make them"));
         }
         if !address.ip().is_loopback() {
-            term::warn("anyone who can reach this machine can read the tables and start games");
+            term::warn("anyone who can reach this machine can read the tables and archives, and start games");
         }
         if address.ip().is_unspecified() {
             address.set_ip(Ipv4Addr::LOCALHOST.into());

@@ -8,7 +8,7 @@ mod points;
 use self::points::Plot;
 use super::{
     Picture, count_of, grouped, source,
-    svg::{Font, Svg},
+    svg::{Font, Svg, wrapped},
 };
 use crate::{
     ask::Type,
@@ -66,18 +66,8 @@ pub(crate) fn chart(answer: &Answer, title: Option<&str>) -> Result<Picture, Sca
 
 /// Sets text in at most four lines, and returns where the next line would start.
 fn paragraph(svg: &mut Svg, mut y: f64, font: Font, text: &str, line_height: f64) -> f64 {
-    let (room, mut lines) = (WIDTH - 2.0 * MARGIN, Vec::<String>::new());
-    for word in text.split_whitespace() {
-        match lines.last_mut().filter(|line| font.width(&format!("{line} {word}")) <= room) {
-            Some(line) => line.extend([" ", word]),
-            None => lines.push(word.to_owned()),
-        }
-    }
-    if lines.len() > 4 {
-        lines.truncate(4);
-        lines[3].push('…');
-    }
-    for line in lines {
+    let room = WIDTH - 2.0 * MARGIN;
+    for line in wrapped(text, font, room, 4) {
         svg.text((MARGIN, y + line_height / 2.0), font.fitting(&line, room), &line);
         y += line_height;
     }

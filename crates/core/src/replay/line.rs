@@ -193,16 +193,23 @@ fn split_fen(text: &str, rights: Rights) -> Result<(Chess, &str), String> {
     if fields.len() < 3 {
         return Err(format!("{fen:?}: a FEN also needs the side to move and the castling rights, as in \"w KQkq\""));
     }
-    let under = |rules| setup.clone().into_position::<Chess>(rules).or_else(PositionError::ignore_invalid_ep_square);
-    let position = under(CastlingMode::Standard);
-    if let (Rights::Kept, Err(_), Ok(position)) = (rights, &position, under(CastlingMode::Chess960)) {
-        return Ok((position, if is_operations(rest) { "" } else { rest }));
-    }
-    if rights == Rights::Checked && position.is_err() && under(CastlingMode::Chess960).is_ok() {
-        return Err(format!("{fen:?} has the castling rights of Chess960, and only standard chess can be shown"));
-    }
     let position =
-        position.or_else(PositionError::ignore_invalid_castling_rights).map_err(|error| format!("{fen:?}: {error}"))?;
+        match setup.clone().into_position(CastlingMode::Standard).or_else(PositionError::ignore_invalid_ep_square) {
+            Ok(position) => position,
+            Err(error) => {
+                let as_chess960 =
+                    setup.into_position(CastlingMode::Chess960).or_else(PositionError::ignore_invalid_ep_square);
+                match (as_chess960, rights) {
+                    (Ok(position), Rights::Kept) => position,
+                    (Ok(_), Rights::Checked) => {
+                        return Err(format!(
+                            "{fen:?} has the castling rights of Chess960, and only standard chess can be shown"
+                        ));
+                    }
+                    _ => error.ignore_invalid_castling_rights().map_err(|error| format!("{fen:?}: {error}"))?,
+                }
+            }
+        };
     Ok((position, if is_operations(rest) { "" } else { rest }))
 }
 

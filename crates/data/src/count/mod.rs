@@ -3,9 +3,11 @@
 mod answer;
 mod counter;
 mod groups;
+mod members;
 mod sum;
 
 pub use answer::{Answer, AnswerRow, Mean};
+pub use members::Member;
 
 use self::counter::Counter;
 use crate::{

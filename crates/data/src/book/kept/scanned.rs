@@ -1,10 +1,8 @@
 //! A game out of a scan, in the form of a kept one, so that whatever shows the one shows the other.
 
-use shakmaty::Chess;
-
 use super::KeptGame;
 use crate::{
-    book::ExampleGame,
+    book::{ExampleGame, start},
     pgn::Tag,
     replay::{Game, Line},
 };
@@ -31,9 +29,9 @@ impl From<&Game<'_>> for KeptGame {
             id: game.ordinal(),
             details,
             tags: tags.distinct().into_iter().map(|(name, value)| (name.to_owned(), value.into_owned())).collect(),
-            start_fen: None,
-            line: Line { start: Chess::new(), moves: game.plies().iter().map(|ply| ply.to_move()).collect() },
-            notes: game.notes().collect(),
+            start_fen: start::fen(game),
+            line: Line { start: game.start_position(), moves: game.plies().iter().map(|ply| ply.to_move()).collect() },
+            notes: game.notes().into_owned(),
         }
     }
 }

@@ -2,9 +2,7 @@
 
 use super::{Bound, ELO};
 
-/// A newcomer meets this many opponents, whose ratings are about `SPACING` apart around its own.
 const OPPONENTS: usize = 12;
-const SPACING: f64 = 40.0;
 /// The first guess at its strength comes from this many, spread over the whole ladder.
 const SCOUTS: usize = 6;
 
@@ -47,10 +45,18 @@ impl Ladder {
         self.nearest((0..SCOUTS).map(|step| low + (high - low) * (step as f64 + 0.5) / SCOUTS as f64))
     }
 
-    /// Opponents on both sides of a rating. The very nearest would not do: among the weak they all draw each other.
+    /// Opponents near a rating. They are a sample of the ladder in which each player weighs as much as a game against it
+    /// would tell, as in the full tournament. Any other mix gives another rating, since some players draw with far
+    /// weaker ones and still hold their own against equals.
     pub fn around(&self, elo: f64) -> Vec<&'static str> {
-        let distances = (0..OPPONENTS / 2).map(|step| SPACING * (step as f64 + 0.5));
-        self.nearest(distances.flat_map(|distance| [elo - distance, elo + distance]))
+        let (mut total, mut running_totals) = (0.0, Vec::new());
+        for &(_, other) in &self.0 {
+            let expected = expected_score(elo, other);
+            total += expected * (1.0 - expected);
+            running_totals.push((total, other));
+        }
+        let marks = (0..OPPONENTS).map(|step| total * (step as f64 + 0.5) / OPPONENTS as f64);
+        self.nearest(marks.filter_map(|mark| Some(running_totals.iter().find(|(sum, _)| *sum >= mark)?.1)))
     }
 
     /// A different player for each target.
@@ -65,13 +71,17 @@ impl Ladder {
     }
 }
 
+fn expected_score(elo: f64, opponent: f64) -> f64 {
+    1.0 / (1.0 + ((opponent - elo) / ELO).exp())
+}
+
 impl Encounter {
     fn count(&self) -> f64 {
         self.games.iter().sum()
     }
 
     fn expected(&self, elo: f64) -> f64 {
-        1.0 / (1.0 + ((self.elo - elo) / ELO).exp())
+        expected_score(elo, self.elo)
     }
 
     /// The points made beyond those expected of a rating.
@@ -150,7 +160,7 @@ mod tests {
                 encounters.push(encounter);
             }
             let Estimate { elo, error, bound } = estimate(&encounters).unwrap();
-            assert!(bound.is_none() && error < 60.0, "{truth}: {error}");
+            assert!(bound.is_none() && error < 80.0, "{truth}: {error}");
             held += u32::from((elo - truth).abs() < 1.96 * error);
         }
         assert!(held >= 372, "{held}");

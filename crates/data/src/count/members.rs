@@ -1,0 +1,78 @@
+//! The games behind one row of an answer.
+
+use super::{AnswerRow, Question, groups::Groups};
+use crate::{
+    ask::{Frame, for_each_frame},
+    book::KeptGame,
+    cpu::Kernel,
+    needs::Needs,
+    replay::{Chunk, Game},
+    scan::{Consumer, ErrorKind, Scan, ScanError},
+    table::InOrder,
+};
+
+/// A game, and its first ply in the group, counted from 1.
+pub type Member = (KeptGame, usize);
+
+struct Finder<'a> {
+    question: &'a Question,
+    row: &'a AnswerRow,
+    wanted: usize,
+    kernel: Kernel,
+    found: &'a InOrder<Vec<Member>, Vec<Member>>,
+}
+
+impl Scan {
+    /// The first games of a row that this scan gave for a question. It reads only as far as it must.
+    #[doc(hidden)]
+    pub fn games_of(&self, question: &Question, row: &AnswerRow, most: usize) -> Result<Vec<Member>, ScanError> {
+        let (mut scan, found) = (self.clone(), InOrder::new(Vec::new()));
+        scan.filter.foresee(question.condition.as_ref());
+        let wanted = most.min(row.games as usize);
+        let finder = |_| Finder { question, row, wanted, kernel: scan.kernel, found: &found };
+        let outcome = scan.consume(&mut (0..scan.threads).map(finder).collect::<Vec<_>>());
+        let mut found = found.into_inner();
+        if found.len() < wanted {
+            outcome?;
+        }
+        found.truncate(wanted);
+        Ok(found)
+    }
+}
+
+impl Consumer for Finder<'_> {
+    fn needs(&self) -> Needs {
+        Needs::EVERYTHING
+    }
+
+    fn consume(&mut self, chunk: Chunk<'_>, turn: u64) -> Result<(), ScanError> {
+        let mut members = Vec::new();
+        for_each_frame(self.kernel, chunk.games().filter(Game::is_counted), |frame| self.find(frame, &mut members))?;
+        self.found.hand_in(turn, members, |found, more| {
+            found.extend(more);
+            // An error is how a consumer ends a scan.
+            if found.len() < self.wanted { Ok(()) } else { Err(ScanError::new(ErrorKind::Cancelled, "enough games")) }
+        })
+    }
+}
+
+impl Finder<'_> {
+    fn find(&self, frame: &mut Frame<'_>, members: &mut Vec<Member>) -> Result<(), ScanError> {
+        let rows = frame.rows_where(self.question.condition.as_ref())?;
+        if rows.is_empty() || members.len() >= self.wanted {
+            return Ok(());
+        }
+        let mut columns = Vec::new();
+        for by in &self.question.by {
+            columns.push((by.kind(), by.evaluate(frame, &rows)?));
+        }
+        let mut groups = Groups::default();
+        let (ours, numbers) = (groups.number(&self.row.key), groups.numbers(&columns, &frame.words, rows.len()));
+        for (entry, mut places) in frame.by_game(&rows) {
+            if let Some(place) = places.find(|&place| numbers[place] == ours) {
+                members.push((KeptGame::from(&entry.game), (rows[place] - entry.first + 1) as usize));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,102 @@
+//! Scans that run while the page watches. Few run at once, none for long, and only the latest are remembered.
+
+use std::{
+    collections::VecDeque,
+    sync::{Arc, Mutex, OnceLock},
+    time::{Duration, Instant},
+};
+
+use axum::http::StatusCode;
+
+use super::{
+    refusal::Refusal,
+    rooms::{lock, new_token},
+};
+use crate::{
+    count::{Answer, Member},
+    scan::{Cancel, ErrorKind, Progress, Scan, ScanError},
+};
+
+const MOST_RUNNING: usize = 2;
+const MOST_REMEMBERED: usize = 32;
+
+pub(super) enum Outcome {
+    Answer { answer: Box<Answer>, title: Option<String>, groups: usize },
+    Games(Vec<Member>),
+}
+
+pub(super) struct Job {
+    pub id: String,
+    /// What it reads.
+    pub scan: Scan,
+    pub cancel: Cancel,
+    pub progress: Arc<Mutex<Progress>>,
+    /// Set when it ends, to what it found or to why it found nothing.
+    pub outcome: OnceLock<Result<Outcome, String>>,
+}
+
+pub(super) struct Jobs {
+    /// The latest last.
+    all: Mutex<VecDeque<Arc<Job>>>,
+    time_limit: Duration,
+}
+
+impl Jobs {
+    pub(super) fn new(time_limit: Duration) -> Self {
+        Self { all: Mutex::default(), time_limit }
+    }
+
+    /// Starts some work on a scan, and returns the job's id.
+    pub(super) fn start(
+        &self,
+        scan: Scan,
+        work: impl FnOnce(&Scan) -> Result<Outcome, ScanError> + Send + 'static,
+    ) -> Result<String, Refusal> {
+        let (cancel, progress, outcome) = Default::default();
+        let job = Arc::new(Job { id: new_token()?, scan: scan.clone(), cancel, progress, outcome });
+        self.admit(&job)?;
+        let (id, shown, time_limit) = (job.id.clone(), Arc::clone(&job.progress), self.time_limit);
+        let scan = scan.cancelled_by(job.cancel.clone()).on_progress(move |progress| *lock(&shown) = progress);
+        tokio::spawn(async move {
+            let (started, mut running) = (Instant::now(), tokio::task::spawn_blocking(move || work(&scan)));
+            let ended = match tokio::time::timeout(time_limit, &mut running).await {
+                Ok(ended) => ended,
+                Err(_) => {
+                    job.cancel.cancel();
+                    running.await
+                }
+            };
+            let outcome = ended.map_err(|panic| panic.to_string()).and_then(|outcome| {
+                outcome.map_err(|error| match error.kind() {
+                    ErrorKind::Cancelled if started.elapsed() >= time_limit => format!(
+                        "it was stopped at this server's limit of {} s: raise --ask-seconds, or use `chessland count`",
+                        time_limit.as_secs_f64()
+                    ),
+                    _ => error.to_string(),
+                })
+            });
+            job.outcome.get_or_init(|| outcome);
+        });
+        Ok(id)
+    }
+
+    fn admit(&self, job: &Arc<Job>) -> Result<(), Refusal> {
+        let mut all = lock(&self.all);
+        if all.iter().filter(|job| job.outcome.get().is_none()).count() >= MOST_RUNNING {
+            let busy = format!("{MOST_RUNNING} questions are being answered: wait for one, or cancel it");
+            return Err(Refusal::new(StatusCode::TOO_MANY_REQUESTS, busy));
+        }
+        if let Some(oldest) =
+            all.iter().position(|job| job.outcome.get().is_some()).filter(|_| all.len() >= MOST_REMEMBERED)
+        {
+            all.remove(oldest);
+        }
+        all.push_back(Arc::clone(job));
+        Ok(())
+    }
+
+    pub(super) fn find(&self, id: &str) -> Result<Arc<Job>, Refusal> {
+        let job = lock(&self.all).iter().find(|job| job.id == id).cloned();
+        job.ok_or_else(|| Refusal::not_found("the server no longer has this answer: ask the question again"))
+    }
+}

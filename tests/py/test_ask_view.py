@@ -1,0 +1,123 @@
+"""The Ask view, in a real browser and against the server."""
+
+# ruff: noqa: F811
+import json
+import subprocess
+import time
+
+import pytest
+import requests
+from browser import chromium, expect_fit, press, serving, visit  # noqa: F401
+from playwright.sync_api import expect
+
+SLOW = {"where": ["legal_moves > 3 and fen like '%k%k%'"]}
+
+
+@pytest.fixture(scope="module")
+def archive(shared):
+    return shared / "games/lichess-2013-01.pgn.zst"
+
+
+@pytest.fixture(scope="module")
+def endless(shared, tmp_path_factory):
+    """More games than a test ever waits for."""
+    folder = tmp_path_factory.mktemp("endless")
+    for copy in range(200):
+        (folder / f"{copy}.pgn.zst").symlink_to(shared / "games/masters.pgn.zst")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def url(binary, archive, endless):
+    with serving(binary, endless / "none", "--archive", archive, "--archive", endless) as url:
+        yield url
+
+
+def start(url, archive, question):
+    return requests.post(f"{url}/api/questions", json={"archive": archive, "question": question})
+
+
+def outcome(url, started):
+    while "progress" in (state := requests.get(f"{url}/api/questions/{started.json()['id']}").json()):
+        time.sleep(0.05)
+    return state
+
+
+@pytest.mark.parametrize("width", [1280, 390])
+def test_a_ready_question_leads_to_its_table_its_chart_and_its_games(run, archive, url, visit, width):
+    rows = [
+        json.loads(row) for row in run("count", archive, "--ask", "who-mates", "--format", "json").stdout.splitlines()
+    ]
+    page = visit(f"{url}/#/ask", width=width)
+    page.get_by_label("ready question").select_option("Which piece gives mate?")
+    expect(page.locator("td.group")).to_have_text([row["role"] for row in rows])
+    expect(page.locator(".rows button")).to_have_text([f"{row['games']:,}" for row in rows])
+    expect(page.locator("[name=where]")).to_have_value("mate")
+    expect(page.locator(".answer img")).not_to_have_js_property("naturalWidth", 0)
+    expect_fit(page)
+
+    knights = next(row for row in rows if row["role"] == "knight")
+    page.locator("tr", has_text="knight").get_by_role("button").click()
+    expect(page.locator(".games-listed a")).to_have_count(min(knights["games"], 50))
+    expect(page.locator(".games-listed a").first).to_be_in_viewport()
+    assert all(" N" in text and "#" in text for text in page.locator(".games-listed small").all_inner_texts())
+    page.locator(".games-listed a").first.click()
+    expect(page.get_by_role("link", name="Original")).to_have_attribute("href", knights["example"])
+    assert page.locator(".line button").nth(knights["example_ply"] - 1).get_attribute("class") == "current"
+    press(page, "← Back")
+    expect(page.locator(".games-listed a")).to_have_count(min(knights["games"], 50))
+
+
+@pytest.mark.parametrize("width", [1280, 390])
+def test_a_typed_question_is_corrected_and_a_long_one_cancelled(url, visit, width):
+    page = visit(f"{url}/#/ask", width=width, expected_errors=["400"])
+    page.fill("[name=where]", "role = 'Queen'")
+    page.keyboard.press("Enter")
+    expect(page.locator(".alert")).to_contain_text("^^^")
+    expect(page.locator(".alert")).to_be_in_viewport()
+    page.fill("[name=where]", "ply = 1 and san = 'Na3' and eval > 0")
+    press(page, "Ask")
+    expect(page.locator(".totals")).to_contain_text("0 plies in 0 of the 5,550 games read.")
+
+    page.select_option("[name=archive]", "1")
+    page.fill("[name=where]", SLOW["where"][0])
+    press(page, "Ask")
+    expect(page.locator(".progress small")).to_contain_text("games read")
+    press(page, "Cancel")
+    expect(page.locator(".alert")).to_have_text("Cancelled")
+
+
+def test_a_rows_games_are_those_that_where_finds(run, archive, url):
+    question = {"where": ["promotion is not null"], "by": ["promotion, elo // 400 / 10"]}
+    asked = start(url, 0, question)
+    rows = outcome(url, asked)["answer"]["rows"]
+    for index, row in enumerate(rows):
+        search = requests.post(f"{url}/api/questions/{asked.json()['id']}/games", json={"row": index})
+        role, band = row["values"]
+        where = f"promotion = '{role}' and elo // 400 " + ("is null" if band == "null" else f"= {10 * float(band):.0f}")
+        games = run("games", archive, "--where", where, "--first", 50).stdout.splitlines()
+        assert [game["link"] for game in outcome(url, search)["games"]] == [json.loads(game)["site"] for game in games]
+    assert len(rows) > 3
+
+
+def test_questions_are_limited_in_time_and_in_number(binary, endless):
+    with serving(binary, endless / "none", "--archive", endless, "--ask-seconds", "2") as url:
+        running = [start(url, 0, SLOW) for _ in range(3)]
+        assert [reply.status_code for reply in running] == [200, 200, 429]
+        assert all("limit of 2 s" in outcome(url, reply)["failure"] for reply in running[:2])
+
+
+def test_an_answer_is_limited_in_size(url):
+    assert "100,000 groups" in outcome(url, start(url, 0, {"by": ["key"]}))["failure"]
+    answer = outcome(url, start(url, 0, {"by": ["white"]}))["answer"]
+    assert len(outcome(url, start(url, 0, {"by": ["game"]}))["answer"]["rows"]) == 1000
+    assert sum(row["games"] for row in answer["rows"]) == 5550
+
+
+def test_only_the_named_archives_can_be_asked(binary, archive, url, tmp_path, visit):
+    assert [start(url, named, {}).status_code for named in (2, str(archive))] == [404, 422]
+    with serving(binary, tmp_path) as bare:
+        expect(visit(f"{bare}/#/ask").locator("code")).to_contain_text("--archive")
+    for named, code in (("-", 2), (tmp_path / "missing.pgn", 1)):
+        command = [binary, "serve", "--archive", named, "--port", "0"]
+        assert subprocess.run(command, input=b"", capture_output=True, check=False, timeout=60).returncode == code
