@@ -261,6 +261,5 @@ def test_a_built_in_player_entered_as_an_outside_engine_gets_its_roster_rating(b
     newcomer = rows.pop("newcomer")
     print(player, ladder[player], newcomer["elo"], 1.96 * newcomer["elo_error"])
     assert abs(newcomer["elo"] - int(ladder[player])) < 1.96 * newcomer["elo_error"] < 120
-    assert all(
-        row["elo"] == int(ladder[name]) and abs(row["elo"] - newcomer["elo"]) < 700 for name, row in rows.items()
-    )
+    assert all(row["elo"] == int(ladder[name]) for name, row in rows.items())
+    assert sum(abs(row["elo"] - newcomer["elo"]) < 400 for row in rows.values()) > len(rows) / 2

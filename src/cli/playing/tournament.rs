@@ -232,6 +232,13 @@ impl Field {
     fn new(placement: &Placement, entry: &Entry, players: &[Entrant]) -> anyhow::Result<Self> {
         let (mut newcomers, mut named) = (Vec::new(), Vec::new());
         for (spec, player) in entry.players.iter().zip(players) {
+            let has_limit = ["nodes=", "depth=", "movetime="].iter().any(|limit| spec.contains(limit));
+            if spec.starts_with(Roster::PROGRAM_PREFIX) && !has_limit {
+                term::note(&format!(
+                    "{} is rated at 1,000 nodes a move: add ,movetime=MS or ,nodes=N for more",
+                    player.name
+                ));
+            }
             match placement.ladder().elo(&player.name) {
                 None => newcomers.push(player.clone()),
                 Some(_) if *spec == player.name && !entry.gauntlet.contains(spec) => named.push(spec),

@@ -142,7 +142,7 @@ fn slice_table(slices: &[SliceTables], key: &str, ranking: &[Survival]) -> Strin
     let names = slices.iter().map(|slice| breakable(SliceKey::readable(key, &slice.labels[0])));
     let headings: Vec<String> = names.map(|name| format!(">{name}")).collect();
     let headings: Vec<&str> = [""].into_iter().chain(headings.iter().map(String::as_str)).collect();
-    let games = slices.iter().map(|slice| format!("<small>{}</small>", grouped(slice.games())));
+    let games = slices.iter().map(|slice| format!("<small>{}</small>", compact(slice.games())));
     let mut rows = vec![["<small>games</small>".to_owned()].into_iter().chain(games).collect()];
     for overall in ranking {
         let cells = slices.iter().map(|slice| {
@@ -160,6 +160,15 @@ fn slice_table(slices: &[SliceTables], key: &str, ranking: &[Survival]) -> Strin
         rows.push([name].into_iter().chain(cells).collect());
     }
     table(&headings, rows)
+}
+
+/// A count that fits a narrow column: `5,550`, `463k`, `92.4M`.
+fn compact(count: u64) -> String {
+    match count {
+        ..100_000 => grouped(count),
+        100_000..1_000_000 => format!("{}k", count / 1000),
+        _ => format!("{:.1}M", count as f64 / 1e6),
+    }
 }
 
 fn add_rarest(page: &mut Page, total: &SliceTables) {
