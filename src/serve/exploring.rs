@@ -90,6 +90,8 @@ impl<'a> Place<'a> {
     /// `fen`, `moves` and `ply` give the position, and `player` and `color` a player. The rest pick slices.
     pub(super) fn new(tables: &'a Tables, mut params: BTreeMap<String, String>) -> Result<Self, Refusal> {
         let (fen, moves) = (params.remove("fen"), params.remove("moves").unwrap_or_default());
+        // Unlike the Lichess routes, the page must not show a Chess960 position without its castling rights.
+        Line::parse(fen.as_deref().unwrap_or_default()).map_err(Refusal::bad_request)?;
         let whole_line = Line::from_uci(fen.as_deref(), &moves).map_err(Refusal::bad_request)?;
         let mut line = whole_line.clone();
         if let Some(ply) = params.remove("ply") {

@@ -242,8 +242,6 @@ def test_a_failed_request_keeps_the_line_and_the_filters(url, visit):
         ("1. e4 e5 3. Bb5 a6", "move 2 is due"),
         ("15. Nf3 Nc6 16. e4", "start at move 15"),
         ('[Variant "Atomic"]\n\n1. e4 e5', "Atomic"),
-        (f'[Variant "Chess960"]\n[FEN "{CHESS960}"]\n\n1. e4 e5', "Chess960"),
-        (CHESS960, "Chess960"),
         ("12345", "no move"),
         ("???", "no move"),
         ("1. e4 e5 2. Nf3 [2.f4 exf4] Nc6", "round brackets"),
@@ -274,6 +272,13 @@ def test_a_paste_as_people_make_it_loads(run, folder, url, text):
     assert json.loads(run("query", text, "--from", folder, "--format", "json").stdout)["fen"] == AFTER_E4
 
 
+@pytest.mark.parametrize("text", [CHESS960, f'[Variant "Chess960"]\n[FEN "{CHESS960}"]\n\n1. e4 e5'])
+def test_chess960_is_refused_by_the_page_and_keeps_its_castling_rights_in_query(run, folder, url, text):
+    assert "Chess960" in requests.post(f"{url}/api/read", json={"text": text}).json()["error"]
+    assert "Chess960" in requests.get(f"{url}/api/explore", {"fen": CHESS960}).json()["error"]
+    assert " KQkq " in json.loads(run("query", text, "--from", folder, "--format", "json").stdout)["fen"]
+
+
 def test_on_a_phone_a_paste_shows_its_message_or_its_position(url, visit):
     page = visit(f"{url}/#/explore?moves=d2d4", width=390, expected_errors=["400"])
     page.set_viewport_size({"width": 390, "height": 660})
@@ -300,6 +305,8 @@ def test_the_map_narrows_or_says_that_it_cannot(run, folder, url, visit):
     expect(page.locator(".readout")).to_have_text(counts)
     page.select_option("[name=month]", "2013-01")
     expect(page.locator(".map-notes")).to_contain_text("cannot be narrowed by month")
+    empty = requests.get(f"{url}/api/map?piece=g1&metric=danger&speed=correspondence&rating=2000").json()
+    assert (empty["games"], empty["verdict"]) == (0, "no games")
 
     phone = visit(page.url, width=390, has_touch=True)
     expect(phone.locator(".total")).to_be_visible()
