@@ -1,7 +1,8 @@
-//! What the benchmarks and the fuzzer need beyond the public interface. None of it is promised to stay.
+//! What the benchmarks, the fuzzer and the Python module need beyond the public interface. None of it is promised to stay.
 
 pub use crate::{
     cpu::Kernel,
+    questions::{SavedQuestion, shipped as shipped_questions},
     scan::{assert_paths_agree, replay_with_pgn_reader},
 };
 

@@ -1,6 +1,31 @@
-//! Replays whole chess archives, and follows each of the 32 pieces to its fate.
+//! Replays whole chess archives: any question about their moves, the fate of each piece, and the book of positions.
 //!
-//! A statistic is a [`Collector`]. A [`Scan`] runs one over any [`Input`] on all cores, and shows it each legal,
+//! | To | Use |
+//! |---|---|
+//! | Count plies, in groups | [`Question`], [`Scan::count`] |
+//! | Export plies or games | [`Plies`], [`Export`] |
+//! | Count fates, and draw them | [`FatesJob`], and `Heatmap` with the `draw` feature |
+//! | Build and query a book | [`BookJob`], [`Book`] |
+//! | Rate players, your own among them | [`Tournament`], [`Player`] |
+//! | Read a stored table | [`read_table`] |
+//!
+//! ```
+//! use chessland::{Filter, Input, Question, Scan};
+//!
+//! let games = Scan::new([Input::demo()]).filter(Filter::default().plies(40..));
+//! let mates = games.count(&Question::default().matching("mate".parse()?).by("role".parse()?))?;
+//! assert_eq!(mates.table().schema().field(0).name(), "role");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! A filter can also be written as on the command line:
+//!
+//! ```
+//! let filter = chessland::Filter::default().with("speed", "blitz,rapid")?.with("rating", "2000-")?;
+//! # Ok::<(), chessland::ScanError>(())
+//! ```
+//!
+//! A statistic that no expression gives is a [`Collector`]. A [`Scan`] runs one over any [`Input`] on all cores, and shows it each legal,
 //! finished [`Game`] that passes the [`Filter`].
 //!
 //! ```
@@ -26,10 +51,12 @@
 
 #![warn(missing_docs)]
 
+mod api;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
-#[cfg(feature = "cli")]
+#[cfg(feature = "draw")]
+#[cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports, reason = "only the command draws all of it"))]
 mod draw;
 #[doc(hidden)]
 pub mod internals;
@@ -37,13 +64,28 @@ mod questions;
 #[cfg(feature = "cli")]
 mod serve;
 
+pub use api::*;
 #[doc(hidden)]
 pub use arena::bench as arena_bench;
+pub use arrow_array;
+pub use ask::{Condition, Expression, ExpressionError};
 use chessland_core::{cpu, pgn, replay};
-use chessland_data::{ask, book, count, export, fates, input, merge, plies, scan, table};
-use chessland_play::{arena, engine, learn, players};
+#[cfg(feature = "cli")]
+use chessland_data::merge;
+use chessland_data::{ask, book, count, export, fates, input, plies, scan, table};
+use chessland_play::{arena, players};
+#[cfg(feature = "cli")]
+use chessland_play::{engine, learn};
+pub use count::{Answer, Question};
+#[cfg(feature = "draw")]
+pub use draw::Metric;
+pub use export::{Export, GamesFormat};
 pub use input::Input;
-pub use pgn::{Date, Eval, GameResult, SkipReason, Speed, Tags};
+pub use pgn::{Date, Eval, GameResult, SkipReason, Speed, Start, Starts, Tags};
+pub use plies::Plies;
 pub use replay::{Fate, Game, PieceId, Ply};
-pub use scan::{Cancel, Collector, ErrorKind, Filter, GameCounts, Needs, Progress, Scan, ScanError, Summary};
+pub use scan::{
+    Cancel, Collector, ErrorKind, Filter, GameCounts, Needs, Progress, Resume, Scan, ScanError, SliceKey, Summary,
+};
 pub use shakmaty;
+pub use table::TableFormat;

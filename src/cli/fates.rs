@@ -9,7 +9,7 @@ use super::{
     scanning::{ResumeArgs, ScanArgs},
     term, viewing,
 };
-use crate::{fates, scan::SliceKey};
+use crate::{Fates, FatesJob, SliceKey};
 
 /// Follow each of the 32 pieces to its fate
 #[derive(clap::Args)]
@@ -35,8 +35,8 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self) -> anyhow::Result<()> {
-        let (tables, _) =
-            self.scan.watch(|scan, _| fates::run(scan, &self.by, self.detail, &self.out, self.resume.resume()))?;
+        let job = FatesJob::default().by(&self.by).detail(self.detail).out(&self.out, self.resume.resume());
+        let (Fates(tables), _) = self.scan.watch(|scan, _| job.run(scan))?;
         let mut out = io::BufWriter::new(io::stdout().lock());
         viewing::print_fates(&tables, &mut out)?;
         writeln!(

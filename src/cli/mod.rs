@@ -58,7 +58,12 @@ struct Misuse(String);
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    let command = Cli::parse().command;
+    main_with(std::env::args_os()).into()
+}
+
+/// Runs a command line, whose first word is the program's name, and returns the exit status.
+pub fn main_with(arguments: impl IntoIterator<Item = std::ffi::OsString>) -> u8 {
+    let command = Cli::parse_from(arguments).command;
     let report_panic = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
         if !table::panic_is_expected() {
@@ -73,11 +78,11 @@ pub fn main() -> ExitCode {
         std::process::exit(130);
     });
     match run(command) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Ok(()) => 0,
+        Err(error) if is_closed_pipe(&error) => 0,
         Err(error) => {
             term::note(&format!("error: {error:#}"));
-            ExitCode::from(if error.is::<Misuse>() || kind_of(&error) == Some(ErrorKind::Misuse) { 2 } else { 1 })
+            if error.is::<Misuse>() || kind_of(&error) == Some(ErrorKind::Misuse) { 2 } else { 1 }
         }
     }
 }

@@ -13,6 +13,7 @@ mod filters;
 mod fixtures;
 mod growth;
 mod kept;
+mod library;
 mod outputs;
 mod packed;
 mod playing;

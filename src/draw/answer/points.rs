@@ -42,7 +42,7 @@ impl<'a> Plot<'a> {
         let series_of = |row: &'a AnswerRow| row.values().nth(1);
         // The largest series are drawn, in their values' order.
         let mut totals = std::collections::BTreeMap::<Option<String>, (Option<Cell<'_>>, u64)>::new();
-        for row in &answer.rows {
+        for row in answer.rows.iter().filter(|row| row.means.first().is_none_or(Option::is_some)) {
             totals.entry(series_of(row).map(|cell| cell.to_string())).or_insert((series_of(row), 0)).1 += row.plies;
         }
         let mut series: Vec<_> = totals.into_values().collect();

@@ -235,7 +235,12 @@ impl<'a> Game<'a> {
             let line = from[..from.len().min(40)].split(|byte| b"\r\n".contains(byte)).next().unwrap_or_default();
             line.utf8_chunks().map(|chunk| chunk.valid()).collect::<String>()
         };
-        match self.raw.problem {
+        // A game that is skipped for where it starts has nothing else wrong with it.
+        let problem = match self.status() {
+            Status::Skipped(reason @ (SkipReason::Variant | SkipReason::CustomStart)) => Some((reason, self.raw.start)),
+            _ => self.raw.problem,
+        };
+        match problem {
             Some((SkipReason::Variant, _)) => self.tags().get("Variant").unwrap_or_default().chars().take(40).collect(),
             Some((SkipReason::CustomStart, _)) => self.tags().get("FEN").unwrap_or_default().chars().take(90).collect(),
             Some((SkipReason::Unreadable, _)) => "binary data or a second encoding, which may hide games".to_owned(),

@@ -148,6 +148,15 @@ impl Counts {
     }
 }
 
+/// Scans, and keeps the tables in memory.
+pub fn count(scan: &Scan, by: &[SliceKey], detail: bool) -> Result<(FateTables, Summary), ScanError> {
+    let mut tables = FateTables { run: scan.new_run(&Slicer::new(by))?, ..FateTables::default() };
+    let (collector, summary) = scan.run(|| FateCollector::new(by, detail))?;
+    FateCollector::drain(&mut [collector], &mut tables);
+    (tables.run.inputs, tables.games) = (summary.inputs.clone(), Some(summary.games.clone()));
+    Ok((tables, summary))
+}
+
 /// The `fates` job: scans, with checkpoints, and writes the tables into `out`.
 pub fn run(
     scan: &Scan,

@@ -11,7 +11,7 @@ mod write;
 #[cfg(test)]
 pub mod testing;
 
-pub use collector::run;
+pub use collector::{count, run};
 pub use sheet::Sheet;
 pub use stats::Survival;
 pub use tables::{BUCKETS, Bucket, Cell, Detail, FateTables, Place, SliceTables};

@@ -24,20 +24,23 @@ pub(super) struct Summary {
 type Sliced<'a, R> = (&'a SliceTables, R);
 
 impl FateTables {
+    /// Every table, with its name.
+    pub fn tables(&self) -> Vec<(&'static str, RecordBatch)> {
+        let mut tables = vec![("fates", self.fates_table()), ("survival", self.survival_table())];
+        if self.has_detail() {
+            let detail = [self.captures_table(), self.lifetimes_table(), self.occupancy_table()];
+            tables.extend(DETAIL_TABLES.into_iter().zip(detail));
+        }
+        tables
+    }
+
     /// Stages every table, and retires those that an earlier run wrote and this one does not.
     pub fn write(&self, outputs: &mut Outputs) -> Result<(), TableError> {
-        if self.has_detail() {
-            let tables = [self.captures_table(), self.lifetimes_table(), self.occupancy_table()];
-            for (stem, table) in DETAIL_TABLES.into_iter().zip(tables) {
-                outputs.table(stem, &table)?;
-            }
-        }
+        self.tables().iter().rev().try_for_each(|(stem, table)| outputs.table(stem, table))?;
         for stem in DETAIL_TABLES {
             outputs.retire(format!("{stem}.arrow"));
             outputs.retire(format!("{stem}.parquet"));
         }
-        outputs.table("survival", &self.survival_table())?;
-        outputs.table("fates", &self.fates_table())?;
         outputs.retire("fates.json");
         match &self.games {
             Some(games) => outputs.json("fates.json", &Summary { games: games.clone(), run: Some(self.run.clone()) }),

@@ -13,9 +13,10 @@ use xxhash_rust::xxh3::Xxh3;
 use super::{Consumer, Cursor, Progress, Running, Scan, ScanError, Summary};
 use crate::table::{Format, Scratch, Source, TableError, check_version};
 
-/// Whether a run goes on from the last checkpoint, and how often it makes one.
-#[derive(Clone, Copy, Debug)]
+/// Whether a run goes on from the last checkpoint, and how often it makes one. By default it does neither.
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Resume {
+    /// Goes on from the last checkpoint of the same job, if there is one.
     pub resume: bool,
     /// `None` for never.
     pub every: Option<Duration>,

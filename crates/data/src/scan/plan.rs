@@ -75,6 +75,15 @@ impl Scan {
         Self { strict, ..self }
     }
 
+    /// Reads only the `index`th of `count` parts of the inputs, counted from 1. The inputs must be files.
+    pub fn shard(self, index: u64, count: u64) -> Result<Self, ScanError> {
+        if self.filter.first.is_some() || self.filter.dedup {
+            return Err(ScanError::misuse("a shard cannot know which games come first, or which are repeats"));
+        }
+        let shard = format!("{index}/{count}").parse().map_err(ScanError::misuse)?;
+        Ok(Self { shard: Some(shard), ..self })
+    }
+
     /// Calls `watch` whenever the scan has come further. The scan waits for it, so it should be quick.
     pub fn on_progress(self, watch: impl Fn(Progress) + Send + Sync + 'static) -> Self {
         Self { watcher: Watcher(Arc::new(watch)), ..self }

@@ -9,8 +9,10 @@ use crate::{
 /// The lowest rating of each band.
 const RATING_BANDS: [u16; 9] = [0, 1000, 1200, 1400, 1600, 1800, 2000, 2200, 2500];
 
+/// Something about a game by which fates or a book can be counted apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+#[non_exhaustive]
 pub enum SliceKey {
     Speed,
     Rating,
@@ -21,9 +23,19 @@ pub enum SliceKey {
     Result,
 }
 
+impl std::str::FromStr for SliceKey {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        let unknown = || format!("{name:?} is not one of {}", Self::ALL.map(Self::name).join(", "));
+        Self::ALL.into_iter().find(|key| key.name() == name).ok_or_else(unknown)
+    }
+}
+
 impl SliceKey {
     const ALL: [Self; 7] = [Self::Speed, Self::Rating, Self::Titled, Self::Year, Self::Month, Self::Eco, Self::Result];
 
+    /// As `--by` and the tables have it.
     pub fn name(self) -> &'static str {
         ["speed", "rating", "titled", "year", "month", "eco", "result"][self as usize]
     }
@@ -78,6 +90,7 @@ impl SliceKey {
         })
     }
 
+    #[doc(hidden)]
     pub fn label(self, value: u64) -> String {
         match self {
             _ if value == self.unknown() => "unknown".to_owned(),
@@ -91,6 +104,7 @@ impl SliceKey {
         }
     }
 
+    #[doc(hidden)]
     pub fn parse(self, label: &str) -> Option<u64> {
         let among = |count: usize| (0..count as u64).find(|&value| self.label(value) == label);
         match self {

@@ -1,0 +1,71 @@
+//! Arrow data in and out, by the PyCapsule interface.
+
+use arrow_array::{
+    RecordBatch, RecordBatchIterator, RecordBatchReader,
+    ffi_stream::{ArrowArrayStreamReader, FFI_ArrowArrayStream},
+};
+use arrow_cast::display::{ArrayFormatter, FormatOptions};
+use arrow_ipc::writer::StreamWriter;
+use arrow_schema::ArrowError;
+use pyo3::{
+    prelude::*,
+    types::{PyBytes, PyCapsule, PyIterator},
+};
+
+use crate::errors::{InputError, TableError};
+
+const STREAM: &std::ffi::CStr = c"arrow_array_stream";
+
+/// Some rows of a table.
+#[pyclass(frozen, module = "chessland._native")]
+pub struct Batch(pub RecordBatch);
+
+#[pymethods]
+impl Batch {
+    fn __len__(&self) -> usize {
+        self.0.num_rows()
+    }
+
+    fn names(&self) -> Vec<String> {
+        self.0.schema_ref().fields().iter().map(|field| field.name().clone()).collect()
+    }
+
+    /// The first rows, with each value as text.
+    fn head(&self, rows: usize) -> PyResult<Vec<Vec<String>>> {
+        let options = FormatOptions::new().with_null("null");
+        let columns = self.0.columns().iter().map(|column| ArrayFormatter::try_new(column, &options));
+        let columns = columns.collect::<Result<Vec<_>, _>>().map_err(|error| TableError::new_err(error.to_string()))?;
+        let row = |index| columns.iter().map(|column| column.value(index).to_string()).collect();
+        Ok((0..rows.min(self.0.num_rows())).map(row).collect())
+    }
+}
+
+/// A stream with the columns of `like`, which takes each batch from a Python iterator when its reader asks for one.
+#[pyfunction]
+pub fn export_stream<'py>(like: &Batch, batches: Bound<'py, PyIterator>) -> PyResult<Bound<'py, PyCapsule>> {
+    let (py, batches) = (batches.py(), batches.unbind());
+    let next = move || {
+        Python::attach(|py| {
+            let batch = batches.bind(py).clone().next()?.and_then(|batch| Ok(batch.cast::<Batch>()?.get().0.clone()));
+            Some(batch.map_err(|error| ArrowError::ExternalError(error.to_string().into())))
+        })
+    };
+    let reader = RecordBatchIterator::new(std::iter::from_fn(next), like.0.schema());
+    PyCapsule::new_with_value(py, FFI_ArrowArrayStream::new(Box::new(reader)), STREAM)
+}
+
+/// Another library's table as an Arrow IPC stream, which a scan reads as it does a file.
+#[pyfunction]
+pub fn stream_bytes<'py>(capsule: Bound<'py, PyCapsule>) -> PyResult<Bound<'py, PyBytes>> {
+    let stream = capsule.pointer_checked(Some(STREAM))?.cast::<FFI_ArrowArrayStream>();
+    // SAFETY: by the interface, a capsule of this name holds a stream, which its consumer may move out of it.
+    let reader = unsafe { ArrowArrayStreamReader::from_raw(stream.as_ptr()) };
+    let copy = || -> Result<Vec<u8>, ArrowError> {
+        let reader = reader?;
+        let mut writer = StreamWriter::try_new(Vec::new(), &reader.schema())?;
+        reader.into_iter().try_for_each(|batch| writer.write(&batch?))?;
+        writer.into_inner()
+    };
+    let bytes = capsule.py().detach(copy).map_err(|error| InputError::new_err(format!("the table: {error}")))?;
+    Ok(PyBytes::new(capsule.py(), &bytes))
+}
