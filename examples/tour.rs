@@ -5,8 +5,8 @@
 use std::{error::Error, fs, path::PathBuf};
 
 use chessland::{
-    BookJob, Export, FatesJob, Filter, GameResult, GamesFormat, Heatmap, Input, Metric, Picture, Plies, Question, Resume,
-    Scan, TableFormat, parse_position, read_table,
+    BookJob, Export, FatesJob, Filter, GameResult, GamesFormat, Heatmap, Input, Metric, Picture, Plies, Question,
+    Resume, Scan, TableFormat, parse_position, read_table,
 };
 
 fn main() -> Result<(), Box<dyn Error>> {

@@ -66,7 +66,8 @@ impl Book {
             let mut rows = Vec::with_capacity(positions.len());
             for (index, text) in positions.iter().enumerate() {
                 cancel.check()?;
-                let in_its_place = |error: ScanError| ScanError::new(error.kind(), format!("position {index}: {error}"));
+                let in_its_place =
+                    |error: ScanError| ScanError::new(error.kind(), format!("position {index}: {error}"));
                 let found = text.as_deref().map(|text| this.get().find(text)).transpose().map_err(in_its_place)?;
                 rows.push(found.map(|(position, found)| {
                     let commonest = found.moves.first().map(|next| uci(&position, next.played));

@@ -57,7 +57,8 @@ impl Fates {
     }
 
     fn heatmap(&self, pieces: Vec<String>, metric: &str) -> PyResult<Picture> {
-        let metric: Metric = serde_json::from_value(metric.into()).map_err(|error| misuse(format!("metric: {error}")))?;
+        let metric: Metric =
+            serde_json::from_value(metric.into()).map_err(|error| misuse(format!("metric: {error}")))?;
         let heatmap = pieces.iter().try_fold(Heatmap::new(metric), |heatmap, pieces| heatmap.named(pieces));
         heatmap.and_then(|heatmap| heatmap.draw(&self.0)).map(Picture).map_err(raised)
     }

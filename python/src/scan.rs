@@ -67,7 +67,14 @@ impl Scan {
         }))
     }
 
-    fn count(&self, conditions: Vec<String>, by: Vec<String>, mean: Vec<String>, top: Option<usize>, max_groups: usize) -> PyResult<Job> {
+    fn count(
+        &self,
+        conditions: Vec<String>,
+        by: Vec<String>,
+        mean: Vec<String>,
+        top: Option<usize>,
+        max_groups: usize,
+    ) -> PyResult<Job> {
         let question = SavedQuestion { conditions, by, mean, ..SavedQuestion::default() }.question();
         let question = question.map_err(raised)?.max_groups(max_groups);
         Ok(Job::scanning(&self.0, move |scan, outbox| {
@@ -111,7 +118,15 @@ impl Scan {
         }))
     }
 
-    fn book(&self, out: PathBuf, by: Vec<String>, min_games: u64, max_ply: Option<u32>, memory: u64, keep_games: bool) -> PyResult<Job> {
+    fn book(
+        &self,
+        out: PathBuf,
+        by: Vec<String>,
+        min_games: u64,
+        max_ply: Option<u32>,
+        memory: u64,
+        keep_games: bool,
+    ) -> PyResult<Job> {
         let job = BookJob::new(out).by(&slice_keys(&by)?).min_games(min_games).memory(memory).keep_games(keep_games);
         let job = if let Some(plies) = max_ply { job.max_ply(plies) } else { job };
         Ok(Job::scanning(&self.0, move |scan, outbox| {
@@ -145,7 +160,9 @@ impl Plies {
         let columns = chessland::Plies::named_columns(&columns).map_err(|error| misuse(format!("columns: {error}")))?;
         let mut plies = chessland::Plies::default().columns(columns).shuffle(choice.shuffle).flip(choice.flip);
         plies = plies.seed(choice.seed).memory(choice.memory);
-        if let Some(condition) = Condition::all_of(&choice.conditions).map_err(|error| misuse(format!("where: {error}")))? {
+        if let Some(condition) =
+            Condition::all_of(&choice.conditions).map_err(|error| misuse(format!("where: {error}")))?
+        {
             plies = plies.matching(condition);
         }
         if let Some(most) = choice.per_game {

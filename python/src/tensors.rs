@@ -20,7 +20,8 @@ const MOST_MOVES: usize = 218;
 const COLUMNS: &str = "pawns | bishops | queens as low, knights | bishops | kings as middle, rooks | queens | kings as high, \
     mine, castling_rooks, en_passant_target, color = 'black' as side, move_code, game, ply, elo, opponent_elo, mate_in, \
     clock, opponent_clock, eval, score";
-const SMALL: [(&str, &str); 5] = [("move", "move_code"), ("ply", "ply"), ("elo", "elo"), ("opponent_elo", "opponent_elo"), ("mate_in", "mate_in")];
+const SMALL: [(&str, &str); 5] =
+    [("move", "move_code"), ("ply", "ply"), ("elo", "elo"), ("opponent_elo", "opponent_elo"), ("mate_in", "mate_in")];
 const FLOATS: [&str; 4] = ["clock", "opponent_clock", "eval", "score"];
 
 /// For each byte, a word that has each of its bits in a byte of its own.
@@ -92,18 +93,27 @@ impl Tensors {
 }
 
 /// Appends a column's values, with `missing` for each null.
-fn extend<T: ArrowPrimitiveType, V: Copy>(out: &mut Vec<V>, column: &dyn Array, rows: Range<usize>, missing: V, convert: impl Fn(T::Native) -> V) {
+fn extend<T: ArrowPrimitiveType, V: Copy>(
+    out: &mut Vec<V>,
+    column: &dyn Array,
+    rows: Range<usize>,
+    missing: V,
+    convert: impl Fn(T::Native) -> V,
+) {
     let values = column.as_primitive::<T>().values()[rows.clone()].iter().map(|&value| convert(value));
     match column.nulls() {
         None => out.extend(values),
-        Some(nulls) => out.extend(values.zip(rows).map(|(value, row)| if nulls.is_valid(row) { value } else { missing })),
+        Some(nulls) => {
+            out.extend(values.zip(rows).map(|(value, row)| if nulls.is_valid(row) { value } else { missing }))
+        }
     }
 }
 
 impl Arrays {
     fn add(&mut self, table: &RecordBatch, rows: Range<usize>, flip: bool) {
-        let [low, middle, high, mine, rooks, passed] = ["low", "middle", "high", "mine", "castling_rooks", "en_passant_target"]
-            .map(|name| &table[name].as_primitive::<UInt64Type>().values()[..]);
+        let [low, middle, high, mine, rooks, passed] =
+            ["low", "middle", "high", "mine", "castling_rooks", "en_passant_target"]
+                .map(|name| &table[name].as_primitive::<UInt64Type>().values()[..]);
         let is_black = table["side"].as_boolean();
         self.board.reserve(64 * rows.len());
         for row in rows.clone() {
@@ -123,7 +133,8 @@ impl Arrays {
             };
             self.castling.extend_from_slice([rights(occupied ^ negative), rights(negative)].as_flattened());
         }
-        self.en_passant.extend(passed[rows.clone()].iter().map(|&set| if set == 0 { -1 } else { set.trailing_zeros() as i8 }));
+        self.en_passant
+            .extend(passed[rows.clone()].iter().map(|&set| if set == 0 { -1 } else { set.trailing_zeros() as i8 }));
         self.side.extend(rows.clone().map(|row| i8::from(is_black.value(row))));
         extend::<Int64Type, _>(&mut self.game, &table["game"], rows.clone(), 0, |game| game);
         for (out, (_, name)) in self.small.iter_mut().zip(SMALL) {

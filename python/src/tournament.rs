@@ -19,7 +19,8 @@ pub enum Entrant {
 
 fn ask(function: &Py<PyAny>, position: &Chess) -> Result<Move, String> {
     let fen = Fen::from_position(position, EnPassantMode::Legal).to_string();
-    let legal: Vec<String> = position.legal_moves().iter().map(|legal| legal.to_uci(CastlingMode::Standard).to_string()).collect();
+    let legal: Vec<String> =
+        position.legal_moves().iter().map(|legal| legal.to_uci(CastlingMode::Standard).to_string()).collect();
     let text = Python::try_attach(|py| function.call1(py, (fen, legal))?.extract::<String>(py));
     let text = text.and_then(Result::ok).unwrap_or_default();
     let as_uci = text.parse::<UciMove>().ok().and_then(|uci| uci.to_move(position).ok());
@@ -41,7 +42,8 @@ pub fn tournament(
         Entrant::Function(name, function) => Ok(Player::fallible(&name, move |position| ask(&function, position))),
     });
     let (cancel, players) = (Cancel::default(), players.collect::<PyResult<Vec<_>>>()?);
-    let mut tournament = Tournament::new(players).games(games).seed(seed).against_roster(against_roster).cancelled_by(cancel.clone());
+    let mut tournament =
+        Tournament::new(players).games(games).seed(seed).against_roster(against_roster).cancelled_by(cancel.clone());
     if let Some(threads) = threads {
         tournament = tournament.threads(threads);
     }

@@ -161,7 +161,8 @@ impl Tournament {
         games.write_games(&journal, &mut outputs)?;
         arena::write_tables(&results, &ratings, &run, &mut outputs)?;
         outputs.commit()?;
-        let rating = |rated: &arena::Rating| Rating { player: rated.player.clone(), elo: rated.elo, error: rated.elo_error };
+        let rating =
+            |rated: &arena::Rating| Rating { player: rated.player.clone(), elo: rated.elo, error: rated.elo_error };
         Ok(Standings {
             ratings: ratings.players.iter().map(rating).collect(),
             table: crate::read_table(folder.join("ratings.arrow"))?,

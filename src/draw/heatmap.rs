@@ -9,9 +9,11 @@ use crate::fates::SliceTables;
 const PLIES_PER_GAME: u64 = 5;
 
 /// What a heatmap shows of each square.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "kebab-case")]
-pub(crate) enum Metric {
+#[non_exhaustive]
+pub enum Metric {
     /// Where it dies, in % of games
     Dies,
     /// Where it stands alive at the end, in % of games

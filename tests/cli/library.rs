@@ -6,8 +6,8 @@ use std::sync::{
 };
 
 use chessland::{
-    Book, Cancel, Date, ErrorKind, Fates, FatesJob, Filter, GameResult, Input, Player, Question, Scan, Speed, Tournament,
-    parse_position,
+    Book, Cancel, Date, ErrorKind, Fates, FatesJob, Filter, GameResult, Input, Player, Question, Scan, Speed,
+    Tournament, parse_position,
     shakmaty::{Move, Position, Role, Square},
 };
 
@@ -31,7 +31,8 @@ fn typed_filters_and_jobs_give_what_the_command_gives() {
         .sample(0.9, 3);
     let flags = "--rating 1500- --speed blitz,bullet --date 1900..2100 --result 1-0 --plies ..119 --position e4 --sample 0.9 --seed 3";
     dir.ok(&["fates", "--demo"].into_iter().chain(flags.split(' ')).collect::<Vec<_>>());
-    let ((fates, _), stored) = (FatesJob::default().run(&demo().filter(filter)).unwrap(), Fates::open(dir.path("out")).unwrap());
+    let ((fates, _), stored) =
+        (FatesJob::default().run(&demo().filter(filter)).unwrap(), Fates::open(dir.path("out")).unwrap());
     assert!(fates.games() > 0 && fates.tables()[0].1.columns() == stored.tables()[0].1.columns());
 
     dir.ok(&["book", "--demo", "--max-ply", "4"]);
@@ -60,5 +61,9 @@ fn a_function_plays_in_a_tournament_and_forfeits_by_an_illegal_move() {
     let players = [Player::new("first", |position| position.legal_moves()[0]), Player::new("cheat", move |_| leap)];
     let standings = Tournament::new(players).games(3).run().unwrap();
     assert!(standings.ratings[0].player == "first" && standings.ratings[0].elo > standings.ratings[1].elo);
-    assert!(standings.forfeits.len() == 6 && standings.forfeits[0].contains("cheat forfeits"), "{:?}", standings.forfeits);
+    assert!(
+        standings.forfeits.len() == 6 && standings.forfeits[0].contains("cheat forfeits"),
+        "{:?}",
+        standings.forfeits
+    );
 }

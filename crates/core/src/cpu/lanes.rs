@@ -1,230 +1,151 @@
-//! A few bitboards side by side, one for each game in hand, and the one-lane form that runs anywhere.
+//! A byte for each game in hand, side by side in a vector register, and the form of that which runs anywhere.
 
-use std::ops::{BitAnd, BitOr, BitXor, Not};
+use std::ops::{BitAnd, BitOr, BitXor};
 
-use shakmaty::{Bitboard, Square, attacks};
+use bytemuck::{Pod, Zeroable, cast};
+use wide::{i8x16, u8x16, u16x8};
 
 /// The most lanes that any implementation has.
-pub(crate) const MAX_LANES: usize = 8;
-pub(crate) const EACH_BYTE: u64 = u64::MAX / 255;
+pub(crate) const MAX_LANES: usize = 32;
 
-/// What a square sees. The sliders' sets hold at least the first occupied square in each direction, and no other
-/// occupied one.
-pub(crate) struct Sight<L> {
-    pub straight: L,
-    pub diagonal: L,
-    pub knight: L,
-    pub king: L,
-}
+/// Lanes of one byte. A test gives a mask: all ones in each lane where it holds, and else zero.
+pub(crate) trait Lanes: Pod + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self> {
+    const COUNT: usize = size_of::<Self>();
 
-/// Lanes of 64 bits.
-pub(crate) trait Lanes:
-    Copy + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self> + Not<Output = Self>
-{
-    const COUNT: usize;
-    /// A yes or no for each lane.
-    type Mask: Copy
-        + BitAnd<Output = Self::Mask>
-        + BitOr<Output = Self::Mask>
-        + BitXor<Output = Self::Mask>
-        + Not<Output = Self::Mask>;
-
-    fn splat(value: u64) -> Self;
-    fn widen(values: &[u32; MAX_LANES]) -> Self;
-    fn narrow(self) -> [u32; MAX_LANES];
-    fn to_array(self) -> [u64; MAX_LANES];
+    fn splat(value: u8) -> Self;
+    /// Each 16 lanes in turn, from a function of the first one's number.
+    fn from_sixteens(part: impl Fn(usize) -> [u8; 16]) -> Self;
+    /// These two wrap around.
+    fn plus(self, other: Self) -> Self;
     fn minus(self, other: Self) -> Self;
-    /// Shifts by 64 or more give 0.
-    fn up_by(self, bits: Self) -> Self;
-    fn down_by(self, bits: Self) -> Self;
-    /// Whether the two share a bit.
-    fn meets(self, other: Self) -> Self::Mask;
-    fn select(mask: Self::Mask, yes: Self, no: Self) -> Self;
-    /// Bit `i` is lane `i`'s answer.
-    fn bits(mask: Self::Mask) -> u32;
-    /// The lowest byte, copied to all eight.
-    fn spread(self) -> Self;
-    /// All ones in each byte where the two are equal.
-    fn same_bytes(self, other: Self) -> Self;
-    /// The sum of the bytes, if it is under 256.
-    fn sum_bytes(self) -> Self;
-    /// The index of the only bit.
-    fn index(self) -> Self;
+    fn least(self, other: Self) -> Self;
+    fn most(self, other: Self) -> Self;
+    fn equals(self, other: Self) -> Self;
+    /// For values under 128.
+    fn above(self, other: Self) -> Self;
+    /// Itself without the other's bits.
+    fn but(self, other: Self) -> Self;
+    /// Shifts pairs of lanes as 16-bit numbers.
+    fn pairs_up(self, bits: u32) -> Self;
+    fn pairs_down(self, bits: u32) -> Self;
+    /// Within each 16 lanes: the first eight of the two in turn, and then the last eight likewise.
+    fn zip(self, other: Self) -> [Self; 2];
+    /// Bit `i` is lane `i` of a mask.
+    fn bits(self) -> u32;
+    /// `1 << self` for values under 8, and anything for others.
+    fn bit(self) -> Self;
 
     #[inline(always)]
-    fn up(self, bits: u32) -> Self {
-        self.up_by(Self::splat(bits.into()))
-    }
-
-    #[inline(always)]
-    fn down(self, bits: u32) -> Self {
-        self.down_by(Self::splat(bits.into()))
-    }
-
-    #[inline(always)]
-    fn masked(self, bits: u64) -> Self {
+    fn masked(self, bits: u8) -> Self {
         self & Self::splat(bits)
     }
 
     #[inline(always)]
-    fn has(self, bits: u64) -> Self::Mask {
-        self.meets(Self::splat(bits))
+    fn is(self, value: u8) -> Self {
+        self.equals(Self::splat(value))
+    }
+
+    /// Whether it has every one of these bits.
+    #[inline(always)]
+    fn has(self, bits: u8) -> Self {
+        self.masked(bits).is(bits)
     }
 
     #[inline(always)]
-    fn any(self) -> Self::Mask {
-        self.meets(self)
-    }
-
-    /// Itself where the mask says yes, else 0.
-    #[inline(always)]
-    fn when(self, mask: Self::Mask) -> Self {
-        Self::select(mask, self, Self::splat(0))
+    fn up(self, bits: u32) -> Self {
+        self.masked(0xff >> bits).pairs_up(bits)
     }
 
     #[inline(always)]
-    fn lowest(self) -> Self {
-        self & Self::splat(0).minus(self)
+    fn down(self, bits: u32) -> Self {
+        self.pairs_down(bits).masked(0xff >> bits)
     }
 
-    /// The highest bit, of bits that lie a multiple of `step` apart on one ray.
     #[inline(always)]
-    fn highest(self, step: u32) -> Self {
-        let mut below = self.down(step);
-        below = below | below.down(step);
-        below = below | below.down(2 * step);
-        below = below | below.down(4 * step);
-        self & !below
+    fn distance(self, other: Self) -> Self {
+        self.most(other).minus(self.least(other))
     }
 
-    /// Each ray is a constant shifted to the square and kept from wrapping by a mask of files; on it, the nearest
-    /// occupied square is the lowest or the highest bit. No lane looks anything up.
+    /// For a mask: one value where it holds, and the other elsewhere.
     #[inline(always)]
-    fn sight(square: Self, occupied: Self) -> Sight<Self> {
-        let (file, flipped) = (square.masked(7), square ^ Self::splat(63));
-        let east = Self::splat(0xfe).up_by(file).spread() & occupied;
-        let west = Self::splat(0x7f).down_by(flipped.masked(7)).spread() & occupied;
-        macro_rules! rising {
-            ($ray:expr, $within:expr) => {
-                (Self::splat($ray).up_by(square) & $within).lowest()
-            };
-        }
-        macro_rules! falling {
-            ($ray:expr, $within:expr, $step:expr) => {
-                (Self::splat(u64::reverse_bits($ray)).down_by(flipped) & $within).highest($step)
-            };
-        }
-        // A jump's upper half starts at the square and its lower half ends there.
-        macro_rules! jumps {
-            ($upper:expr, $files:expr) => {
-                (Self::splat($upper).up_by(square) | Self::splat(u64::reverse_bits($upper)).down_by(flipped))
-                    & Self::splat($files).down_by(flipped.masked(7)).spread()
-            };
-        }
-        const EAST: u64 = 0xfe;
-        const NORTH: u64 = 0x0101_0101_0101_0100;
-        const NORTH_EAST: u64 = 0x8040_2010_0804_0200;
-        const NORTH_WEST: u64 = 0x0002_0408_1020_4080;
-        Sight {
-            straight: rising!(NORTH, occupied)
-                | rising!(EAST, east)
-                | falling!(NORTH, occupied, 8)
-                | falling!(EAST, west, 1),
-            diagonal: rising!(NORTH_EAST, east)
-                | rising!(NORTH_WEST, west)
-                | falling!(NORTH_EAST, west, 9)
-                | falling!(NORTH_WEST, east, 7),
-            knight: jumps!(1 << 6 | 1 << 10 | 1 << 15 | 1 << 17, 0x1f << 5),
-            king: jumps!(1 << 1 | 1 << 7 | 1 << 8 | 1 << 9, 0x7 << 6),
-        }
+    fn pick(self, yes: Self, no: Self) -> Self {
+        (self & yes) | no.but(self)
+    }
+
+    /// Whether a mask holds in any lane.
+    #[inline(always)]
+    fn any(self) -> bool {
+        self.bits() != 0
+    }
+
+    #[inline(always)]
+    fn lanes(&self) -> &[u8] {
+        bytemuck::bytes_of(self)
+    }
+
+    #[inline(always)]
+    fn lanes_mut(&mut self) -> &mut [u8] {
+        bytemuck::bytes_of_mut(self)
     }
 }
 
-impl Lanes for u64 {
-    const COUNT: usize = 1;
-    type Mask = bool;
+/// Sixteen lanes in the vectors that the target always has: NEON on Arm, SSE2 on x86-64.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(transparent)]
+pub(super) struct Portable(u8x16);
 
-    #[inline(always)]
-    fn splat(value: u64) -> Self {
-        value
-    }
+macro_rules! operators {
+    ($($operator:ident $method:ident)*) => {$(
+        impl $operator for Portable {
+            type Output = Self;
 
-    #[inline(always)]
-    fn widen(values: &[u32; MAX_LANES]) -> Self {
-        values[0].into()
-    }
-
-    #[inline(always)]
-    fn narrow(self) -> [u32; MAX_LANES] {
-        [self as u32; MAX_LANES]
-    }
-
-    #[inline(always)]
-    fn to_array(self) -> [u64; MAX_LANES] {
-        [self; MAX_LANES]
-    }
-
-    #[inline(always)]
-    fn minus(self, other: Self) -> Self {
-        self.wrapping_sub(other)
-    }
-
-    #[inline(always)]
-    fn up_by(self, bits: Self) -> Self {
-        self.unbounded_shl(bits as u32)
-    }
-
-    #[inline(always)]
-    fn down_by(self, bits: Self) -> Self {
-        self.unbounded_shr(bits as u32)
-    }
-
-    #[inline(always)]
-    fn meets(self, other: Self) -> bool {
-        self & other != 0
-    }
-
-    #[inline(always)]
-    fn select(mask: bool, yes: Self, no: Self) -> Self {
-        std::hint::select_unpredictable(mask, yes, no)
-    }
-
-    #[inline(always)]
-    fn bits(mask: bool) -> u32 {
-        mask.into()
-    }
-
-    #[inline(always)]
-    fn spread(self) -> Self {
-        (self & 0xff) * EACH_BYTE
-    }
-
-    #[inline(always)]
-    fn same_bytes(self, other: Self) -> Self {
-        const LOW: u64 = 0x7f * EACH_BYTE;
-        let different = self ^ other;
-        (!(((different & LOW) + LOW) | different | LOW) >> 7) * 0xff
-    }
-
-    #[inline(always)]
-    fn sum_bytes(self) -> Self {
-        self.wrapping_mul(EACH_BYTE) >> 56
-    }
-
-    #[inline(always)]
-    fn index(self) -> Self {
-        self.trailing_zeros().into()
-    }
-
-    /// One lane can afford tables.
-    #[inline(always)]
-    fn sight(square: Self, occupied: Self) -> Sight<Self> {
-        let (square, occupied) = (Square::new(square as u32 & 63), Bitboard(occupied));
-        Sight {
-            straight: attacks::rook_attacks(square, occupied).0,
-            diagonal: attacks::bishop_attacks(square, occupied).0,
-            knight: attacks::knight_attacks(square).0,
-            king: attacks::king_attacks(square).0,
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                Self(self.0.$method(other.0))
+            }
         }
+    )*};
+}
+operators!(BitAnd bitand BitOr bitor BitXor bitxor);
+
+/// Methods that are one expression each.
+macro_rules! methods {
+    ($(fn $name:ident $arguments:tt -> $output:ty = $body:expr;)*) => {
+        $(#[inline(always)] fn $name $arguments -> $output { $body })*
+    };
+}
+
+impl Lanes for Portable {
+    methods! {
+        fn splat(value: u8) -> Self = Self(u8x16::splat(value));
+        fn from_sixteens(part: impl Fn(usize) -> [u8; 16]) -> Self = cast(part(0));
+        fn plus(self, other: Self) -> Self = Self(self.0 + other.0);
+        fn minus(self, other: Self) -> Self = Self(self.0 - other.0);
+        fn least(self, other: Self) -> Self = Self(self.0.min(other.0));
+        fn most(self, other: Self) -> Self = Self(self.0.max(other.0));
+        fn equals(self, other: Self) -> Self = Self(self.0.simd_eq(other.0));
+        fn above(self, other: Self) -> Self = cast(cast::<_, i8x16>(self).simd_gt(cast::<_, i8x16>(other)));
+        fn but(self, other: Self) -> Self = Self(self.0 & !other.0);
+        fn pairs_up(self, bits: u32) -> Self = cast(cast::<_, u16x8>(self) << bits);
+        fn pairs_down(self, bits: u32) -> Self = cast(cast::<_, u16x8>(self) >> bits);
+        fn zip(self, other: Self) -> [Self; 2] = [Self(self.0.interleave_low(other.0)), Self(self.0.interleave_high(other.0))];
+        fn bits(self) -> u32 = self.0.to_bitmask();
+        fn any(self) -> bool = self.0.any();
+    }
+
+    #[cfg(target_arch = "aarch64")]
+    #[inline(always)]
+    fn bit(self) -> Self {
+        // SAFETY: every 64-bit Arm has NEON.
+        cast(unsafe { std::arch::aarch64::vshlq_u8(cast(Self::splat(1)), cast(self)) })
+    }
+
+    /// SSE2 can neither shift by a lane's own count nor look it up.
+    #[cfg(not(target_arch = "aarch64"))]
+    #[inline(always)]
+    fn bit(self) -> Self {
+        let low = self.masked(1).plus(Self::splat(1));
+        let nibble = self.has(2).pick(low.pairs_up(2), low);
+        self.has(4).pick(nibble.pairs_up(4), nibble)
     }
 }

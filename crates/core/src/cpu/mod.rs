@@ -15,7 +15,7 @@ mod lanes_x86;
 use std::{fmt, str::FromStr};
 
 pub(crate) use blocks::Block;
-pub(crate) use lanes::{EACH_BYTE, Lanes, MAX_LANES};
+pub(crate) use lanes::{Lanes, MAX_LANES};
 
 /// Work on text. `run` and all that it calls must be inlined, so that they are compiled for the kernel's instructions.
 pub(crate) trait OnBlocks {
@@ -146,11 +146,11 @@ impl Kernel {
     pub(crate) fn on_lanes<W: OnLanes>(self, work: W) -> Option<W::Output> {
         Some(match self.0 {
             Isa::Plain => return None,
-            Isa::Portable => work.run::<u64>(),
+            Isa::Portable => work.run::<lanes::Portable>(),
             #[cfg(target_arch = "x86_64")]
             Isa::Avx2 => run_as!(Avx2, OnLanes, lanes_x86::Avx2, work),
             #[cfg(target_arch = "x86_64")]
-            Isa::Avx512 | Isa::Avx512Vbmi2 => run_as!(Avx512, OnLanes, lanes_x86::Avx512, work),
+            Isa::Avx512 | Isa::Avx512Vbmi2 => run_as!(Avx512, OnLanes, lanes_x86::Avx2, work),
         })
     }
 

@@ -29,7 +29,7 @@ pub use reader::{End, Games, RawGame, Reader, Rest};
 pub use skip::SkipReason;
 pub use start::{Start, Starts};
 pub use tags::Tags;
-pub use tags::{Span, Tag, label, write_tag};
+pub use tags::{Span, Tag, TagLine, label, write_tag};
 pub use token::Token;
 pub use values::{Date, GameResult, Speed};
 pub use values::{MAX_ELO, eco};

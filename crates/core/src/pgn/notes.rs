@@ -11,11 +11,13 @@ pub enum Eval {
 
 impl Eval {
     #[doc(hidden)]
+    #[inline]
     pub fn pawns(self) -> Option<f32> {
         if let Self::Pawns(pawns) = self { Some(pawns) } else { None }
     }
 
     #[doc(hidden)]
+    #[inline]
     pub fn mate(self) -> Option<i16> {
         if let Self::Mate(moves) = self { Some(moves) } else { None }
     }

@@ -11,7 +11,7 @@ use super::{
     comments::mainline,
     movetext::{self, LINE_LOOKAHEAD, Next, Stop},
     section::{self, TAG_LOOKAHEAD},
-    tags::{Span, TagSpans},
+    tags::{Span, TagLine, TagSpans},
     tuned::Tuned,
 };
 use crate::cpu::Kernel;
@@ -46,6 +46,8 @@ pub struct RawGame {
     pub tags_end: u32,
     pub end: u32,
     pub spans: TagSpans,
+    /// Its range of [`Games::lines`], which is empty unless that has all its tags.
+    pub lines: Range<u32>,
     pub first_token: u32,
     pub plies: u32,
     /// By the `Result` tag, else the terminator.
@@ -109,6 +111,8 @@ pub struct Games {
     pub tokens: Vec<Token>,
     /// Beside `tokens` if they were asked for, and else empty.
     pub notes: Vec<Notes>,
+    /// The tags that the tuned path read, if they were asked for.
+    pub lines: Vec<TagLine>,
     /// How many of them had their moves read by the plain reader.
     pub plain: u64,
 }
@@ -118,6 +122,7 @@ impl Games {
         self.list.clear();
         self.tokens.clear();
         self.notes.clear();
+        self.lines.clear();
         self.plain = 0;
     }
 }
@@ -127,6 +132,7 @@ pub struct Reader {
     tuned: Tuned,
     limit: usize,
     wants_notes: bool,
+    wants_lines: bool,
 }
 
 /// What follows the text that one game is read in.
@@ -139,12 +145,17 @@ enum Edge {
 
 impl Reader {
     pub fn new(kernel: Kernel) -> Self {
-        Self { tuned: Tuned::new(kernel), limit: MAX_GAME_BYTES, wants_notes: false }
+        Self { tuned: Tuned::new(kernel), limit: MAX_GAME_BYTES, wants_notes: false, wants_lines: false }
     }
 
     /// Also reads each move's clock and evaluation.
     pub fn with_notes(self, wants_notes: bool) -> Self {
         Self { wants_notes, ..self }
+    }
+
+    /// Also notes where every tag is, for a job that goes through them all.
+    pub fn with_lines(self, wants_lines: bool) -> Self {
+        Self { wants_lines, ..self }
     }
 
     /// With a lower limit on a game's text, so that small tests reach it.
@@ -223,8 +234,9 @@ impl Reader {
         let mut game = RawGame { start: start as u32, tags_end: start as u32, ..RawGame::default() };
         let has_tags = first == Next::Tags(start);
         let mut has_moves = true;
-        if let Some(end) = has_tags.then(|| self.tuned.tags(text, start, &mut game.spans)).flatten() {
-            game.tags_end = end as u32;
+        let (first_line, lines) = (games.lines.len() as u32, self.wants_lines.then_some(&mut games.lines));
+        if let Some(end) = has_tags.then(|| self.tuned.tags(text, start, &mut game.spans, lines)).flatten() {
+            (game.tags_end, game.lines) = (end as u32, first_line..games.lines.len() as u32);
         } else if has_tags {
             game.spans = TagSpans::default();
             let section = section::read(text, start, &mut game.spans);

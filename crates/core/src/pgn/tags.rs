@@ -59,6 +59,7 @@ impl Span {
         self.start as usize..self.end as usize
     }
 
+    #[expect(clippy::len_without_is_empty, reason = "nothing asks")]
     pub fn len(self) -> usize {
         self.range().len()
     }
@@ -77,6 +78,32 @@ impl TagSpans {
     #[inline]
     pub fn has(&self, tag: Tag) -> bool {
         self.0[tag as usize].end != 0
+    }
+}
+
+/// A line `[Name "value"]` that the tuned path read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TagLine {
+    pub tag: Tag,
+    pub(super) start: u32,
+    /// Where its quotes are, from its start.
+    pub(super) open: u8,
+    pub(super) close: u8,
+}
+
+impl TagLine {
+    /// Its name, which is ASCII, in the chunk's text.
+    #[inline]
+    pub fn name(self, text: &[u8]) -> &[u8] {
+        &text[self.start as usize + 1..self.start as usize + usize::from(self.open) - 1]
+    }
+
+    #[inline]
+    pub fn value(self, text: &[u8]) -> Cow<'_, [u8]> {
+        utf8(
+            text,
+            Span::new(self.start as usize + usize::from(self.open) + 1, self.start as usize + usize::from(self.close)),
+        )
     }
 }
 
@@ -241,27 +268,18 @@ impl<'a> Tags<'a> {
         GameResult::parse(self.raw(Tag::Result))
     }
 
-    /// A value as UTF-8, and empty if absent. Most are short and ASCII, which is told without a loop.
+    /// Whether the game has a tag.
+    #[inline]
+    #[doc(hidden)]
+    pub fn has(&self, tag: Tag) -> bool {
+        self.spans.has(tag)
+    }
+
+    /// A value as UTF-8, and empty if absent.
     #[inline]
     #[doc(hidden)]
     pub fn utf8(&self, tag: Tag) -> Cow<'a, [u8]> {
-        let (range, raw) = (self.spans.0[tag as usize].range(), self.raw(tag));
-        let is_plain = match self.text[range.start..].first_chunk::<32>().filter(|_| raw.len() <= 32) {
-            Some(window) => {
-                const ONES: u128 = u128::MAX / 255;
-                // The lowest bit set marks the first byte that is a backslash or not ASCII.
-                let odd = |half: &[u8; 16]| {
-                    (u128::from_le_bytes(*half) | (u128::from_le_bytes(*half) ^ (ONES * 0x5c)).wrapping_sub(ONES))
-                        & (ONES * 0x80)
-                };
-                let [low, high] = window.as_chunks().0 else { unreachable!("32 is twice 16") };
-                let plain_bits =
-                    if odd(low) == 0 { 128 + odd(high).trailing_zeros() } else { odd(low).trailing_zeros() };
-                plain_bits as usize / 8 >= raw.len()
-            }
-            None => raw.is_ascii() && !raw.contains(&b'\\'),
-        };
-        if is_plain { raw.into() } else { unescape(raw).into_owned().into_bytes().into() }
+        utf8(self.text, self.spans.0[tag as usize])
     }
 
     /// A value as written, and empty if absent.
@@ -273,6 +291,27 @@ impl<'a> Tags<'a> {
     fn titles(&self) -> impl Iterator<Item = &'a [u8]> {
         [Tag::WhiteTitle, Tag::BlackTitle].map(|tag| self.raw(tag).trim_ascii()).into_iter()
     }
+}
+
+/// Most values are short and ASCII, which is told without a loop.
+#[inline]
+fn utf8(text: &[u8], span: Span) -> Cow<'_, [u8]> {
+    let (range, raw) = (span.range(), &text[span.range()]);
+    let is_plain = match text[range.start..].first_chunk::<32>().filter(|_| raw.len() <= 32) {
+        Some(window) => {
+            const ONES: u128 = u128::MAX / 255;
+            // The lowest bit set marks the first byte that is a backslash or not ASCII.
+            let odd = |half: &[u8; 16]| {
+                (u128::from_le_bytes(*half) | (u128::from_le_bytes(*half) ^ (ONES * 0x5c)).wrapping_sub(ONES))
+                    & (ONES * 0x80)
+            };
+            let [low, high] = window.as_chunks().0 else { unreachable!("32 is twice 16") };
+            let plain_bits = if odd(low) == 0 { 128 + odd(high).trailing_zeros() } else { odd(low).trailing_zeros() };
+            plain_bits as usize / 8 >= raw.len()
+        }
+        None => raw.is_ascii() && !raw.contains(&b'\\'),
+    };
+    if is_plain { raw.into() } else { unescape(raw).into_owned().into_bytes().into() }
 }
 
 #[inline]

@@ -4,7 +4,7 @@ use shakmaty::{Bitboard, File, Rank, Role, Square};
 
 /// What a move's text says: the target, and which roles on which squares may be the mover. Only the board can say
 /// whether it is legal.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(transparent)]
 pub struct Token(pub u32);
 

@@ -6,7 +6,7 @@ use super::{
     GameResult, MAX_PLIES, Tag, Token,
     cache::{TagCache, TokenCache, UNUSUAL},
     lexer::{self, Item},
-    tags::{Span, TagSpans},
+    tags::{Span, TagLine, TagSpans},
 };
 use crate::cpu::{Block, Kernel, OnBlocks, prefetch};
 
@@ -28,6 +28,7 @@ struct ReadTags<'a> {
     text: &'a [u8],
     start: usize,
     spans: &'a mut TagSpans,
+    lines: Option<&'a mut Vec<TagLine>>,
 }
 
 impl OnBlocks for ReadTags<'_> {
@@ -35,7 +36,7 @@ impl OnBlocks for ReadTags<'_> {
 
     #[inline(always)]
     fn run<B: Block>(self) -> Self::Output {
-        self.tuned.tags_with::<B>(self.text, self.start, self.spans)
+        self.tuned.tags_with::<B>(self.text, self.start, self.spans, self.lines)
     }
 }
 
@@ -69,10 +70,16 @@ impl Tuned {
         }
     }
 
-    /// Reads tags written one to a line, with no quote inside a value. Returns where they end.
+    /// Reads tags written one to a line, with no quote inside a value, and notes each in `lines`. Returns where they end.
     #[inline]
-    pub fn tags(&mut self, text: &[u8], start: usize, spans: &mut TagSpans) -> Option<usize> {
-        self.kernel.on_blocks(ReadTags { tuned: self, text, start, spans })?
+    pub fn tags(
+        &mut self,
+        text: &[u8],
+        start: usize,
+        spans: &mut TagSpans,
+        lines: Option<&mut Vec<TagLine>>,
+    ) -> Option<usize> {
+        self.kernel.on_blocks(ReadTags { tuned: self, text, start, spans, lines })?
     }
 
     /// Appends the mainline of moves that end in a standard terminator.
@@ -87,7 +94,13 @@ impl Tuned {
     }
 
     #[inline(always)]
-    fn tags_with<B: Block>(&mut self, text: &[u8], mut at: usize, spans: &mut TagSpans) -> Option<usize> {
+    fn tags_with<B: Block>(
+        &mut self,
+        text: &[u8],
+        mut at: usize,
+        spans: &mut TagSpans,
+        mut lines: Option<&mut Vec<TagLine>>,
+    ) -> Option<usize> {
         loop {
             let line: &[u8; 128] = text.get(at..)?.first_chunk()?;
             let (head, tail) = (line.first_chunk()?, line.last_chunk()?);
@@ -113,6 +126,9 @@ impl Tuned {
                 return None;
             }
             spans.set(tag, Span::new(at + open + 1, at + close));
+            if let Some(lines) = &mut lines {
+                lines.push(TagLine { tag, start: at as u32, open: open as u8, close: close as u8 });
+            }
             if *text.get(at + after)? != b'[' {
                 // Anything but a move number or a terminator could be more tags.
                 let moves = text[at + after..].trim_ascii_start();

@@ -1,15 +1,14 @@
 //! Replays a chunk's games: sorts them by length, hands them to the kernel a few at a time, and settles each result.
 
-use shakmaty::{Bitboard, Board, ByColor, ByRole, CastlingMode, Chess, Color, FromSetup, Position, Setup};
+use shakmaty::{CastlingMode, Chess, Color, FromSetup, Position, Setup};
 
 use super::{
     Fate, PieceId, Ply, Tracker, careful,
-    kernel::{self, Finals, Row},
-    rows,
+    kernel::{self, BLOCK, Finals, Group},
 };
 use crate::{
     cpu::{Kernel, MAX_LANES},
-    pgn::{GameResult, Games, RawGame, SkipReason, Start},
+    pgn::{GameResult, Games, RawGame, SkipReason, Start, Token},
 };
 
 /// How much of a replay is kept.
@@ -93,13 +92,12 @@ pub struct Replayer {
     depth: Depth,
     /// Each game's length above its index.
     order: Vec<u64>,
-    rows: Vec<[Row; 2]>,
     finals: Finals,
 }
 
 impl Replayer {
     pub fn new(kernel: Kernel, depth: Depth) -> Self {
-        Self { kernel, depth, order: Vec::new(), rows: Vec::new(), finals: Finals::default() }
+        Self { kernel, depth, order: Vec::new(), finals: Finals::default() }
     }
 
     /// Replays every game whose ending, so far unplayed, has the status [`Status::Ok`].
@@ -120,29 +118,30 @@ impl Replayer {
             }
         }
         order.sort_unstable();
+        // The kernel reads a block of tokens at a time, and so past the end of the last game.
+        let tokens = batch.games.tokens.len();
+        batch.games.tokens.resize(tokens + BLOCK, Token::NONE);
         // The group that is not full gets the shortest games.
         for group in order.rchunks(self.kernel.lane_count()) {
             self.replay_group(group, batch);
         }
+        batch.games.tokens.truncate(tokens);
         self.order = order;
     }
 
     fn replay_group(&mut self, group: &[u64], batch: &mut Batch) {
-        let longest = group.last().map_or(0, |last| (last >> 32) as usize);
-        self.rows.clear();
-        self.rows.resize(longest.div_ceil(2), [Row::default(); 2]);
-        let games = || group.iter().map(|&entry| entry as u32 as usize).enumerate().take(MAX_LANES);
-        let mut runs: [_; MAX_LANES] = Default::default();
-        games().for_each(|(lane, index)| runs[lane] = batch.games.list[index].tokens());
-        let runs = &runs[..group.len()];
-        rows::fill(self.rows.as_flattened_mut(), runs, &batch.games.tokens);
-        match self.depth {
-            Depth::Fates => kernel::replay::<false, true>(self.kernel, &mut self.rows, &mut self.finals),
-            _ if batch.is_vouched_for => kernel::replay::<true, false>(self.kernel, &mut self.rows, &mut self.finals),
-            _ => kernel::replay::<true, true>(self.kernel, &mut self.rows, &mut self.finals),
+        let first_lane = self.kernel.lane_count() - group.len();
+        let games = || (first_lane..MAX_LANES).zip(group.iter().map(|&entry| entry as u32 as usize));
+        let (starts, lengths, tokens) = ([0; MAX_LANES], [0; MAX_LANES], &batch.games.tokens[..]);
+        let mut lanes = Group { starts, lengths, tokens, plies: &mut batch.plies, finals: &mut self.finals };
+        for (lane, index) in games() {
+            let game = &batch.games.list[index];
+            (lanes.starts[lane], lanes.lengths[lane]) = (game.first_token as usize, game.plies as usize);
         }
-        if self.depth >= Depth::Plies {
-            rows::drain(self.rows.as_flattened(), runs, &mut batch.plies);
+        match self.depth {
+            Depth::Fates => kernel::replay::<false, true>(self.kernel, &mut lanes),
+            _ if batch.is_vouched_for => kernel::replay::<true, false>(self.kernel, &mut lanes),
+            _ => kernel::replay::<true, true>(self.kernel, &mut lanes),
         }
         for (lane, index) in games() {
             let game = &batch.games.list[index];
@@ -151,8 +150,7 @@ impl Replayer {
                 self.replay_carefully(Chess::new(), index, batch);
                 continue;
             };
-            let [a, b, c, d] = &self.finals.fates;
-            let fates = bytemuck::cast([a[lane].to_le(), b[lane].to_le(), c[lane].to_le(), d[lane].to_le()]);
+            let fates = self.finals.fates(lane);
             let ending = &mut batch.endings[index];
             (ending.fates, ending.plies, ending.checkmate) = (fates, game.plies, checkmate);
             ending.settle(game.result, last_mover(game.plies));
@@ -167,34 +165,17 @@ impl Replayer {
         }
         let (finals, mover) = (&self.finals, last_mover(game.plies));
         let matters = (self.depth == Depth::Mates) | (game.result != Some(GameResult::won_by(mover)));
-        if !(matters & ((finals.checks[0] | finals.checks[1]) >> lane & 1 == 1)) {
+        if !(matters & (finals.checks >> lane & 1 == 1)) {
             return Some(false);
         }
-        let [white, black, pawns, knights, diagonal, straight, passed] = [
-            &finals.sides[0],
-            &finals.sides[1],
-            &finals.pawns,
-            &finals.knights,
-            &finals.diagonal,
-            &finals.straight,
-            &finals.en_passant,
-        ]
-        .map(|boards| Bitboard(boards[lane]));
-        let roles = ByRole {
-            pawn: pawns,
-            knight: knights,
-            bishop: diagonal & !straight,
-            rook: straight & !diagonal,
-            queen: diagonal & straight,
-            king: (white | black) & !(pawns | knights | diagonal | straight),
-        };
-        let board = Board::try_from_bitboards(roles, ByColor { white, black }).ok()?;
+        let (board, passed) = finals.board(lane);
+        let board = board?;
         let king = board.king_of(!mover)?;
         let mut flights = (shakmaty::attacks::king_attacks(king) & !board.by_color(!mover)).into_iter();
         if flights.any(|flight| board.attacks_to(flight, mover, board.occupied().without(king)).is_empty()) {
             return Some(false);
         }
-        let setup = Setup { board, turn: !mover, ep_square: passed.first(), ..Setup::empty() };
+        let setup = Setup { board, turn: !mover, ep_square: passed, ..Setup::empty() };
         Some(Chess::from_setup(setup, CastlingMode::Standard).ok()?.is_checkmate())
     }
 

@@ -7,7 +7,7 @@ use shakmaty::{Chess, Position};
 use super::{Batch, Ending, Fate, Keys, Ply, Status, key_of};
 use crate::{
     cpu::prefetch,
-    pgn::{self, Eval, GameResult, Notes, RawGame, SkipReason, Start, Tags},
+    pgn::{self, Eval, GameResult, Notes, RawGame, SkipReason, Start, TagLine, Tags},
 };
 
 /// Where a batch's games come from.
@@ -78,6 +78,14 @@ impl<'a> Game<'a> {
     #[inline]
     pub fn tags(&self) -> Tags<'a> {
         self.raw.tags(self.origin.text)
+    }
+
+    /// Where each of its tags is, if that was noted, and the text that they are in.
+    #[inline]
+    #[doc(hidden)]
+    pub fn tag_lines(&self) -> Option<(&'a [TagLine], &'a [u8])> {
+        let lines = &self.batch.games.lines[self.raw.lines.start as usize..self.raw.lines.end as usize];
+        (!lines.is_empty()).then_some((lines, self.origin.text))
     }
 
     /// By a checkmate on the board, else the `Result` tag, else the terminator. Every counted game has one.

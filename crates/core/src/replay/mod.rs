@@ -13,7 +13,6 @@ mod link;
 mod piece;
 mod ply;
 mod retrace;
-mod rows;
 mod tracker;
 
 pub use batch::{Batch, Depth, Ending, Replayer, Status};

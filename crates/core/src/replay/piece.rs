@@ -42,11 +42,13 @@ impl PieceId {
     }
 
     /// Its starting square.
+    #[inline]
     pub fn home(self) -> Square {
-        Square::new(u32::from(if self.0 < 16 { self.0 } else { self.0 + 32 }))
+        Square::new(u32::from(self.0 & 31 | (self.0 & 16) << 1))
     }
 
     /// Its side.
+    #[inline]
     pub fn color(self) -> Color {
         Color::from_white(self.0 < 16)
     }

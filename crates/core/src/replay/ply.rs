@@ -5,7 +5,7 @@ use shakmaty::{CastlingMode, Color, File, Move, Role, Square, uci::UciMove};
 use super::PieceId;
 
 /// A legal half-move that names the piece moved and the piece taken. Castling is the king's move.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(transparent)]
 pub struct Ply(pub(super) u32);
 

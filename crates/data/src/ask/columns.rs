@@ -1,6 +1,6 @@
 //! Every column of the table. An entry here is all that a new one needs: `--help` and the manual are made from it.
 
-use std::{borrow::Cow, sync::LazyLock};
+use std::{borrow::Cow, hint::select_unpredictable, sync::LazyLock};
 
 use shakmaty::{Color, File, Position, Role};
 
@@ -279,12 +279,14 @@ fn of_the_move() -> Vec<Column> {
         })
         .needing(Needs::only(Depth::Mates, &[])),
         column("piece", Type::Text, "The starting square of the piece that moved", |frame, rows, _| {
-            position::named(frame, rows, |ply| Some(ply.piece()))
+            position::named(frame, rows, |ply| ply.piece().home() as i64)
         })
         .one_of(Values::Piece)
         .flipping(Flip::Ranks),
         column("victim", Type::Text, "The starting square of the piece that it took", |frame, rows, _| {
-            position::named(frame, rows, |ply| ply.victim())
+            position::named(frame, rows, |ply| {
+                select_unpredictable(ply.is_capture(), ply.victim_if_any().home() as i64, GAP)
+            })
         })
         .one_of(Values::Piece)
         .flipping(Flip::Ranks),

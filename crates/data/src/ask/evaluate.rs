@@ -220,16 +220,22 @@ impl Frame<'_> {
     fn junction(&mut self, conditions: &[Node], deciding: i64, rows: &[u32]) -> Result<Vector, Problem> {
         let (mut open, mut is_unknown) = (Open::all(rows), Vec::new());
         for condition in conditions {
-            let values = self.evaluate(condition, &open.rows)?;
+            let mut values = self.evaluate(condition, &open.rows)?;
             if let Some(nulls) = &values.nulls {
                 is_unknown.resize(rows.len(), false);
                 open.places.iter().zip(nulls).for_each(|(&place, null)| is_unknown[place as usize] |= null);
             }
-            open = open.only(|index| (values.values[index] != deciding) | values.is_null(index));
+            map(self.kernel, &mut values, |value| (value != deciding).into());
+            if let Some(nulls) = values.nulls.take() {
+                values.values.iter_mut().zip(nulls).for_each(|(is_open, null)| *is_open |= i64::from(null));
+            }
+            open = Open { rows: values.keep(&open.rows), places: values.keep(&open.places) };
         }
         let mut answer = Vector::repeat(Some(deciding), rows.len());
-        for place in open.places.into_iter().map(|place| place as usize) {
-            answer.set(place, (is_unknown.get(place) != Some(&true)).then_some(1 - deciding));
+        open.places.iter().for_each(|&place| answer.values[place as usize] = 1 - deciding);
+        if !is_unknown.is_empty() {
+            is_unknown.iter_mut().zip(&answer.values).for_each(|(is_unknown, &value)| *is_unknown &= value != deciding);
+            answer.nulls = Some(is_unknown);
         }
         Ok(answer)
     }
@@ -272,44 +278,44 @@ impl Frame<'_> {
 
     /// The condition is worked out once on every row that any of these looks at.
     fn holds(&mut self, condition: &Node, turns: u32, rows: &[u32]) -> Result<Vector, Problem> {
-        let reach = 2 * (turns as usize - 1);
-        // By row: how many more of the same side's turns are looked at from there, itself among them.
-        let mut wanted = vec![0_u32; self.plies.len() + 2];
-        rows.iter().for_each(|&row| wanted[row as usize] = turns);
-        let mut needed = Vec::with_capacity(rows.len());
+        let (reach, mut needed) = (2 * (turns - 1), Vec::with_capacity(rows.len()));
         for (entry, range) in self.by_game(rows) {
-            let (first, end) =
-                (rows[range.start] as usize, (entry.last as usize).min(rows[range.end - 1] as usize + reach + 1));
-            for row in first..end {
-                if row >= first + 2 {
-                    wanted[row] = wanted[row].max(wanted[row - 2].saturating_sub(1));
-                }
-                if wanted[row] > 0 {
-                    needed.push(row as u32);
-                }
+            let (start, own) = (needed.len(), &rows[range]);
+            if own.len() as u32 == entry.last - entry.first {
+                needed.extend_from_slice(own);
+                continue;
             }
+            // For each side, the first of its rows that is not listed yet.
+            let mut next = [0; 2];
+            for &row in own {
+                let (next, end) = (&mut next[row as usize % 2], (row + reach + 1).min(entry.last));
+                needed.extend((row.max(*next)..end).step_by(2));
+                *next = row + reach + 2;
+            }
+            needed[start..].sort_unstable();
         }
         let truths = self.evaluate(condition, &needed)?;
-        // By row, from the end: how many of the side's turns pass before one is false, and before one is not true.
-        let mut streaks = vec![(u32::MAX, 0_u32); self.plies.len() + 2];
-        let mut answer = Vector::repeat(Some(0), rows.len());
-        let mut index = needed.len();
-        for (entry, range) in self.by_game(rows).collect::<Vec<_>>().into_iter().rev() {
-            while index > 0 && needed[index - 1] >= entry.first {
-                index -= 1;
-                let (row, truth) = (needed[index] as usize, truths.get(index));
-                let (not_false, sure) = if row + 2 < entry.last as usize { streaks[row + 2] } else { (u32::MAX, 0) };
-                streaks[row] = (
-                    not_false.saturating_add(1) * u32::from(truth != Some(0)),
-                    (sure + 1) * u32::from(truth == Some(1)),
-                );
+        // By row: 0 for false, 1 for unknown and 2 for true, so that `and` is the least. A game's end is unknown.
+        let mut levels = vec![1_u8; self.plies.len()];
+        needed
+            .iter()
+            .enumerate()
+            .for_each(|(index, &row)| levels[row as usize] = truths.get(index).map_or(1, |truth| 2 * truth as u8));
+        let mut least = levels.clone();
+        for (entry, _) in self.by_game(rows) {
+            let (first, last) = (entry.first as usize, entry.last as usize);
+            for ahead in (2..=(reach as usize).min(last - first)).step_by(2) {
+                least[first..last - ahead]
+                    .iter_mut()
+                    .zip(&levels[first + ahead..last])
+                    .for_each(|(least, &later)| *least = later.min(*least));
             }
-            for place in range {
-                let (not_false, sure) = streaks[rows[place] as usize];
-                answer.set(place, (sure >= turns || not_false < turns).then_some((sure >= turns).into()));
-            }
+            least[last.saturating_sub(reach as usize).max(first)..last]
+                .iter_mut()
+                .for_each(|least| *least = 1.min(*least));
         }
-        Ok(answer)
+        let nulls = rows.iter().map(|&row| least[row as usize] == 1).collect();
+        Ok(Vector { values: rows.iter().map(|&row| i64::from(least[row as usize] / 2)).collect(), nulls: Some(nulls) })
     }
 
     /// `ever`, which looks at the whole game, or `so_far`.

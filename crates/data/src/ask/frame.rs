@@ -158,7 +158,21 @@ impl<'a> Frame<'a> {
     #[inline(always)]
     pub(super) fn each_ply(&self, rows: &[u32], value: impl Fn(Ply) -> i64) -> Vec<i64> {
         let plies = &self.plies[..];
-        self.each_row(rows, |row| value(plies[row as usize]))
+        if rows.len() < self.all.len() {
+            return self.each_row(rows, |row| value(plies[row as usize]));
+        }
+        // For every row, a plain pass over each game's plies is done in vectors.
+        let mut values = vec![0; rows.len()];
+        self.kernel.widen(
+            #[inline(always)]
+            || {
+                for (index, entry) in self.games.iter().enumerate() {
+                    let slots = &mut values[entry.first as usize - index..];
+                    slots.iter_mut().zip(entry.game.plies()).for_each(|(slot, &ply)| *slot = value(ply));
+                }
+            },
+        );
+        values
     }
 
     /// A value for each row, by a function that `prepare` makes for each game. It takes the ply's index in the game.

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     pgn::{Eval, Notes, Start, Tag},
-    replay::{Game, PieceId, Ply},
+    replay::{Game, Ply},
 };
 
 /// By shakmaty's number for a role.
@@ -142,12 +142,13 @@ pub(super) fn legal(frame: &mut Frame<'_>, rows: &[u32], after: bool) -> Vector 
 
 /// A piece's starting square, or nothing after a set-up start.
 #[inline(always)]
-pub(super) fn named(frame: &Frame<'_>, rows: &[u32], piece: impl Fn(Ply) -> Option<PieceId>) -> Vector {
-    let piece = &piece;
-    Vector::with_gaps(frame.within_games(rows, |game| {
-        let (plies, has_names) = (game.plies(), game.start() != Start::SetUp);
-        move |index| piece(plies[index]).filter(|_| has_names).map_or(GAP, |piece| piece.home() as i64)
-    }))
+pub(super) fn named(frame: &Frame<'_>, rows: &[u32], square: impl Fn(Ply) -> i64) -> Vector {
+    let mut squares = frame.each_ply(rows, square);
+    if frame.games.iter().any(|entry| entry.game.start() == Start::SetUp) {
+        let set_up = frame.by_game(rows).filter(|(entry, _)| entry.game.start() == Start::SetUp);
+        set_up.for_each(|(_, range)| squares[range].fill(GAP));
+    }
+    Vector::with_gaps(squares)
 }
 
 /// A comment's number as it was written. Stored in 32 bits, 0.17 has become 0.170000002.

@@ -78,7 +78,9 @@ impl Vector {
     }
 
     pub(super) fn with_gaps(values: Vec<i64>) -> Self {
-        let nulls: Vec<bool> = values.iter().map(|&value| value == GAP).collect();
+        // In two halves, since not every CPU can compare whole words in vectors.
+        let is_gap = |&value: &i64| (value as u32) | ((value >> 32) as u32 ^ 1 << 31) == 0;
+        let nulls: Vec<bool> = values.iter().map(is_gap).collect();
         Self { values, nulls: nulls.contains(&true).then_some(nulls) }
     }
 

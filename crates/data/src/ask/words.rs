@@ -5,7 +5,7 @@ use std::{hash::BuildHasher, sync::LazyLock};
 use hashbrown::{DefaultHashBuilder, HashTable};
 use shakmaty::{Color, Role, Square};
 
-use super::vector::{Type, float};
+use super::vector::{Type, Vector, float};
 use crate::{replay::MoveCode, table::Cell};
 
 pub(super) const ROLES: [&str; 6] = ["pawn", "knight", "bishop", "rook", "queen", "king"];
@@ -97,16 +97,28 @@ impl Words {
         }
     }
 
-    /// Appends a text. A short one is copied in one step, whatever its length.
-    #[inline(always)]
-    pub fn append(&self, number: i64, out: &mut Vec<u8>) {
-        match FIXED.padded.get(number as usize) {
-            Some(padded) => {
-                out.extend_from_slice(padded);
-                out.truncate(out.len() - 8 + usize::from(padded[7]));
+    /// Appends texts, and where each ends. A fixed word is copied in one step, whatever its length.
+    pub fn append(&self, numbers: &Vector, text: &mut Vec<u8>, ends: &mut Vec<i32>) {
+        let (padded, first, mut end) = (&FIXED.padded[..], ends.len(), text.len());
+        ends.resize(first + numbers.values.len(), 0);
+        text.resize(end + 8 * numbers.values.len(), 0);
+        for (index, (slot, &number)) in ends[first..].iter_mut().zip(&numbers.values).enumerate() {
+            match padded.get(number as usize) {
+                _ if numbers.is_null(index) => {}
+                Some(word) => {
+                    text[end..end + 8].copy_from_slice(word);
+                    end += usize::from(word[7]);
+                }
+                None => {
+                    let word = self.text(number).as_bytes();
+                    text.resize(text.len() + word.len(), 0);
+                    text[end..end + word.len()].copy_from_slice(word);
+                    end += word.len();
+                }
             }
-            None => out.extend_from_slice(self.text(number).as_bytes()),
+            *slot = end as i32;
         }
+        text.truncate(end);
     }
 
     /// A value of a type, as a table has it. Equal floats give equal cells.

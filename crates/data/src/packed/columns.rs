@@ -1,20 +1,10 @@
 //! The columns of a game's row. Every format of `games` has the plain ones; Arrow and Parquet add the packed ones.
 
-use std::{borrow::Cow, sync::Arc};
-
-use arrow_array::{
-    ArrayRef, ArrowPrimitiveType, ListArray, PrimitiveArray, RecordBatch,
-    builder::{
-        BinaryBuilder, BooleanBuilder, FixedSizeBinaryBuilder, Int32Builder, Int64Builder, MapBuilder, StringBuilder,
-    },
-    types::{Float32Type, Int16Type},
-};
-use arrow_buffer::{BooleanBuffer, NullBuffer, OffsetBuffer};
-use arrow_schema::Field;
+use std::borrow::Cow;
 
 use crate::{
     needs::{Needs, Stage},
-    pgn::{GameResult, Notes, Start, Tag},
+    pgn::{GameResult, Tag},
     replay::{Depth, Game, Status},
 };
 
@@ -29,7 +19,7 @@ pub enum Value {
     Flag(fn(&Game<'_>) -> Option<bool>),
 }
 
-fn is_ok(game: &Game<'_>) -> bool {
+pub(super) fn is_ok(game: &Game<'_>) -> bool {
     game.status() == Status::Ok
 }
 
@@ -170,17 +160,6 @@ pub(super) fn tag_in(column: &str) -> Option<Tag> {
     }
 }
 
-/// Whether the columns lose nothing of a tag, so that the `tags` column need not repeat it.
-fn has_column(game: &Game<'_>, name: &str) -> bool {
-    match Tag::named(name.as_bytes()) {
-        Tag::WhiteElo => game.tags().white_elo().is_some(),
-        Tag::BlackElo => game.tags().black_elo().is_some(),
-
-        Tag::Other | Tag::Result | Tag::Date | Tag::UtcDate | Tag::Variant | Tag::Fen => false,
-        _ => true,
-    }
-}
-
 /// The columns that are written on request.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Extras {
@@ -195,76 +174,4 @@ impl Extras {
     pub fn columns(self) -> Vec<GameColumn> {
         START_COLUMNS.into_iter().filter(|_| self.starts).chain(self.matches.then_some(MATCH_COLUMN)).collect()
     }
-}
-
-/// A list for each game, with a value or a null for each ply.
-fn note_lists<T: ArrowPrimitiveType>(
-    notes: &[Cow<'_, [Notes]>],
-    value: impl Fn(&Notes) -> Option<T::Native>,
-) -> ArrayRef {
-    let count = notes.iter().map(|notes| notes.len()).sum();
-    let (mut values, mut is_known) = (Vec::with_capacity(count), Vec::with_capacity(count));
-    for notes in notes {
-        values.extend(notes.iter().map(|notes| value(notes).unwrap_or_default()));
-        is_known.extend(notes.iter().map(|notes| value(notes).is_some()));
-    }
-    let nulls = NullBuffer::new(BooleanBuffer::collect_bool(count, |index| is_known[index]));
-    let values = PrimitiveArray::<T>::new(values.into(), Some(nulls));
-    let offsets = OffsetBuffer::from_lengths(notes.iter().map(|notes| notes.len()));
-    Arc::new(ListArray::new(Field::new_list_field(T::DATA_TYPE, true).into(), offsets, Arc::new(values), None))
-}
-
-/// A row for each game.
-pub fn to_batch(games: &[Game<'_>], extras: Extras) -> RecordBatch {
-    macro_rules! column {
-        ($builder:expr, $values:expr) => {{
-            let mut builder = $builder;
-            builder.extend(games.iter().map($values));
-            Arc::new(builder.finish()) as ArrayRef
-        }};
-    }
-    let plain = |GameColumn { name, value, .. }| {
-        let array = match value {
-            Value::Tag(tag) => column!(StringBuilder::new(), |game| game.tags().known(tag)),
-            Value::Text(text) => column!(StringBuilder::new(), text),
-            Value::Small(number) => column!(Int32Builder::new(), |game| number(game).map(i32::from)),
-            Value::Large(number) => column!(Int64Builder::new(), |game| Some(number(game) as i64)),
-            Value::Flag(flag) => column!(BooleanBuilder::new(), flag),
-        };
-        (name, array)
-    };
-    let mut columns: Vec<(&str, ArrayRef)> = COLUMNS.into_iter().map(plain).collect();
-
-    let mut tags = MapBuilder::new(None, StringBuilder::new(), StringBuilder::new());
-    let (mut moves, mut fates, mut codes) = (BinaryBuilder::new(), FixedSizeBinaryBuilder::new(32), Vec::new());
-    for game in games {
-        for (name, value) in game.tags().distinct().into_iter().filter(|(name, _)| !has_column(game, name)) {
-            tags.keys().append_value(name);
-            tags.values().append_value(value);
-        }
-        tags.append(true).expect("each name has a value");
-        codes.clear();
-        codes.extend(game.plies().iter().flat_map(|ply| ply.code().to_bytes()));
-        moves.append_option(is_ok(game).then_some(&codes));
-        match game.start() {
-            Start::SetUp => fates.append_null(),
-            _ => fates.append_value(game.fates().map(|fate| fate.0)).expect("there are 32 pieces"),
-        }
-    }
-    columns.extend([
-        ("tags", Arc::new(tags.finish()) as ArrayRef),
-        ("moves", Arc::new(moves.finish())),
-        ("fates", Arc::new(fates.finish())),
-    ]);
-    let notes: Vec<_> = games.iter().filter(|_| extras.clocks || extras.evals).map(Game::notes).collect();
-    if extras.clocks {
-        columns.push(("clocks", note_lists::<Float32Type>(&notes, |notes| notes.clock)));
-    }
-    if extras.evals {
-        columns.push(("evals", note_lists::<Float32Type>(&notes, |notes| notes.eval?.pawns())));
-        columns.push(("mates", note_lists::<Int16Type>(&notes, |notes| notes.eval?.mate())));
-    }
-    columns.extend(extras.columns().into_iter().map(plain));
-    RecordBatch::try_from_iter_with_nullable(columns.into_iter().map(|(name, array)| (name, array, true)))
-        .expect("every column has a value for each game")
 }

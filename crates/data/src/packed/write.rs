@@ -5,12 +5,7 @@ use std::{
     sync::Arc,
 };
 
-use parquet::{basic::Encoding, file::properties::EnabledStatistics};
-
-use super::{
-    columns::{Extras, to_batch},
-    seal,
-};
+use super::{batch::to_batch, columns::Extras, seal};
 use crate::table::{Format, LongTable, Run, TableFormat, parquet_properties};
 
 /// How a Parquet file says that chessland wrote it. Another tool may copy the seal into a file that it does not fit.
@@ -25,14 +20,6 @@ pub fn packed_writer<'a>(
     run: &Run,
 ) -> io::Result<LongTable<'a>> {
     let schema = Arc::new(to_batch(&[], extras).schema().as_ref().clone().with_metadata(run.metadata(Format::Games)));
-    let mut properties = parquet_properties(&schema)
-        .set_created_by(format!("{CREATOR}{}", env!("CARGO_PKG_VERSION")))
-        .set_column_encoding("offset".into(), Encoding::DELTA_BINARY_PACKED)
-        .set_column_encoding("moves".into(), Encoding::DELTA_LENGTH_BYTE_ARRAY);
-    for column in ["offset", "moves", "fates"] {
-        properties = properties
-            .set_column_dictionary_enabled(column.into(), false)
-            .set_column_statistics_enabled(column.into(), EnabledStatistics::None);
-    }
+    let properties = parquet_properties(&schema).set_created_by(format!("{CREATOR}{}", env!("CARGO_PKG_VERSION")));
     LongTable::new(out, format, schema, properties.build(), GROUP_ROWS, Some(seal::FOOTER))
 }

@@ -8,7 +8,6 @@ use std::{
 
 use arrow_array::RecordBatch;
 use arrow_schema::SchemaRef;
-use parquet::file::properties::EnabledStatistics;
 
 use super::{
     Plies,
@@ -185,7 +184,6 @@ impl Plies {
 }
 
 fn writer<'a>(out: Box<dyn Write + Send + 'a>, format: TableFormat, schema: SchemaRef) -> io::Result<LongTable<'a>> {
-    // Every group of rows has nearly every value, so statistics would let a reader skip none.
-    let properties = parquet_properties(&schema).set_statistics_enabled(EnabledStatistics::None).build();
+    let properties = parquet_properties(&schema).build();
     LongTable::new(out, format, schema, properties, GROUP_ROWS, None)
 }

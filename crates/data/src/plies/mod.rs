@@ -3,6 +3,7 @@
 mod balance;
 mod deliver;
 mod flip;
+mod gathered;
 mod picker;
 mod shuffle;
 

@@ -1,15 +1,12 @@
 //! One thread's share of the export: picks the rows of a chunk, and works out their columns.
 
-use std::sync::Arc;
-
-use arrow_array::{ArrayRef, BooleanArray, Float64Array, Int64Array, RecordBatch, StringArray, UInt64Array};
-use arrow_buffer::{BooleanBuffer, Buffer, NullBuffer, OffsetBuffer, ScalarBuffer};
+use arrow_array::RecordBatch;
 use arrow_schema::SchemaRef;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::{Plies, flip::flip};
+use super::{Plies, flip::flip, gathered::Gathered};
 use crate::{
-    ask::{Condition, Expression, Flip, Frame, Type, Vector, Words, for_each_frame, game_hash},
+    ask::{Condition, Expression, Flip, Frame, for_each_frame, game_hash},
     cpu::Kernel,
     needs::Needs,
     pgn::Tag,
@@ -48,7 +45,9 @@ impl Consumer for Picker<'_> {
 
     fn consume(&mut self, chunk: Chunk<'_>, turn: u64) -> Result<(), ScanError> {
         let wanted = if self.schema.is_some() { &self.plies.columns[..] } else { &[] };
-        let mut columns: Vec<_> = wanted.iter().map(|column| Gathered::new(column.kind())).collect();
+        let takes_all = self.plies.condition.is_none() && self.plies.per_game.is_none();
+        let expected = if takes_all { chunk.batch.plies.len() } else { 0 };
+        let mut columns: Vec<_> = wanted.iter().map(|column| Gathered::new(column.kind(), expected)).collect();
         let mut groups = Vec::new();
         for_each_frame(self.kernel, chunk.games().filter(Game::is_counted), |frame| {
             let rows = self.pick(frame, &mut groups)?;
@@ -97,59 +96,4 @@ fn sample(frame: &Frame<'_>, rows: &[u32], most: usize, seed: u64) -> Vec<u32> {
         chosen[start..].sort_unstable();
     }
     chosen
-}
-
-/// A column's values, frame after frame.
-struct Gathered {
-    kind: Type,
-    /// For text, where each value ends.
-    values: Vec<i64>,
-    text: Vec<u8>,
-    /// Only as far as the last frame that had a null.
-    nulls: Vec<bool>,
-}
-
-impl Gathered {
-    fn new(kind: Type) -> Self {
-        Self { kind, values: Vec::new(), text: Vec::new(), nulls: Vec::new() }
-    }
-
-    fn push(&mut self, vector: &Vector, words: &Words) {
-        if let Some(nulls) = &vector.nulls {
-            self.nulls.resize(self.values.len(), false);
-            self.nulls.extend(nulls);
-        }
-        if self.kind != Type::Text {
-            return self.values.extend(&vector.values);
-        }
-        self.values.extend((0..vector.values.len()).map(|index| {
-            vector.get(index).into_iter().for_each(|word| words.append(word, &mut self.text));
-            self.text.len() as i64
-        }));
-    }
-
-    fn finish(mut self) -> Result<ArrayRef, ScanError> {
-        let length = self.values.len();
-        let nulls = self.nulls.contains(&true).then(|| {
-            self.nulls.resize(length, false);
-            NullBuffer::new(BooleanBuffer::collect_bool(length, |index| !self.nulls[index]))
-        });
-        Ok(match self.kind {
-            Type::Text => {
-                i32::try_from(self.text.len())
-                    .map_err(|_| ScanError::other("a few games make more than 2 GB of one column's text"))?;
-                let offsets =
-                    OffsetBuffer::new([0].into_iter().chain(self.values.iter().map(|&end| end as i32)).collect());
-                Arc::new(StringArray::new(offsets, self.text.into(), nulls))
-            }
-            Type::Null | Type::Bool => {
-                Arc::new(BooleanArray::new(BooleanBuffer::collect_bool(length, |index| self.values[index] != 0), nulls))
-            }
-            Type::Int => Arc::new(Int64Array::new(self.values.into(), nulls)),
-            Type::Unsigned => Arc::new(UInt64Array::new(ScalarBuffer::from(Buffer::from_vec(self.values)), nulls)),
-            Type::Decimal(_) | Type::Float => {
-                Arc::new(Float64Array::new(ScalarBuffer::from(Buffer::from_vec(self.values)), nulls))
-            }
-        })
-    }
 }

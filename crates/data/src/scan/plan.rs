@@ -41,7 +41,7 @@ pub struct Scan {
 
 impl Scan {
     /// Small enough that a chunk and its games stay in a core's cache from the reader to the collector.
-    pub(crate) const CHUNK_BYTES: usize = 256 << 10;
+    pub(crate) const CHUNK_BYTES: usize = 512 << 10;
 
     /// Every game of the inputs, in their order, on all cores.
     pub fn new(inputs: impl IntoIterator<Item = Input>) -> Self {
@@ -98,7 +98,7 @@ impl Scan {
     /// by length, so the usual size grows for long ones.
     pub(super) fn chunk_for(&self, game_bytes: usize) -> usize {
         if self.chunk_bytes == Self::CHUNK_BYTES {
-            (300 * game_bytes).clamp(Self::CHUNK_BYTES, 4 * Self::CHUNK_BYTES)
+            (500 * game_bytes).clamp(Self::CHUNK_BYTES, 3 * Self::CHUNK_BYTES)
         } else {
             self.chunk_bytes
         }

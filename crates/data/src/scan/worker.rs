@@ -5,7 +5,7 @@ use bytes::Bytes;
 use super::{error::ScanError, filter, plan::Scan};
 use crate::{
     ask::Condition,
-    needs::Needs,
+    needs::{Needs, TagSet},
     packed::Rows,
     pgn::{self, End, RawGame, Reader, Rest, SkipReason, Start, Starts},
     replay::{Batch, Ending, Origin, Replayer, Status},
@@ -58,7 +58,10 @@ pub(super) struct Worker<'a> {
 
 impl<'a> Worker<'a> {
     pub fn new(scan: &'a Scan, needs: Needs) -> Self {
-        let reader = Reader::new(scan.kernel).with_limit(scan.game_bytes).with_notes(needs.comments);
+        let reader = Reader::new(scan.kernel)
+            .with_limit(scan.game_bytes)
+            .with_notes(needs.comments)
+            .with_lines(needs.tags == TagSet::ALL);
         Self { scan, reader, replayer: Replayer::new(scan.kernel, needs.depth), needs, scratch: Vec::new() }
     }
 

@@ -1,4 +1,4 @@
-//! Joins batches. Arrow's own `concat` is built unoptimised, since it is made for every type there is.
+//! Joins batches, and flags into bitmaps. Arrow's own `concat` is built unoptimised, since it is made for every type there is.
 
 use std::sync::Arc;
 
@@ -10,7 +10,7 @@ use arrow_array::{
         BinaryType, ByteArrayType, Float32Type, Float64Type, Int16Type, Int32Type, Int64Type, UInt64Type, Utf8Type,
     },
 };
-use arrow_buffer::OffsetBuffer;
+use arrow_buffer::{BooleanBuffer, NullBuffer, OffsetBuffer};
 use arrow_schema::{ArrowError, DataType, SchemaRef};
 
 pub fn concat(schema: &SchemaRef, batches: &[RecordBatch]) -> Result<RecordBatch, ArrowError> {
@@ -77,4 +77,14 @@ fn nested<'a>(
     };
     let items = join(&lists.clone().map(used).collect::<Vec<_>>())?;
     Ok((OffsetBuffer::from_lengths(lists.flat_map(|(offsets, _)| offsets.lengths())), items))
+}
+
+/// Arrow's bitmap for values that are null where a flag is set.
+pub fn validity(nulls: &[bool]) -> NullBuffer {
+    // The product gathers the lowest bit of each byte into the highest byte.
+    let byte = |flags: &[u8; 8]| !(u64::from_le_bytes(*flags).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8;
+    let (groups, tail) = bytemuck::cast_slice::<bool, u8>(nulls).as_chunks();
+    let last = std::array::from_fn(|index| tail.get(index).copied().unwrap_or(0));
+    let bytes: Vec<u8> = groups.iter().map(byte).chain([byte(&last)]).collect();
+    NullBuffer::new(BooleanBuffer::new(bytes.into(), 0, nulls.len()))
 }

@@ -10,16 +10,15 @@ use arrow_array::RecordBatch;
 use arrow_ipc::writer::{FileWriter, StreamWriter};
 use arrow_schema::SchemaRef;
 use parquet::{
-    arrow::{
-        ArrowWriter,
-        arrow_writer::{ArrowColumnChunk, ArrowRowGroupWriterFactory, compute_leaves},
-    },
+    arrow::ArrowWriter,
     errors::ParquetError,
     file::{metadata::KeyValue, properties::WriterProperties, writer::SerializedFileWriter},
+    schema::types::SchemaDescriptor,
 };
 
 use super::{
     concat::concat,
+    encode::{Chunk, encode},
     in_order::InOrder,
     text::{csv_rows, csv_text, json_rows},
     write::{arrow_io, parquet_io},
@@ -80,7 +79,7 @@ enum Writer<'a> {
 }
 
 enum Encoded {
-    Parquet(Vec<ArrowColumnChunk>),
+    Parquet(Vec<Chunk>),
     Arrow(RecordBatch),
     Text(Vec<u8>),
 }
@@ -106,7 +105,7 @@ pub struct LongTable<'a> {
     format: TableFormat,
     group_rows: usize,
     footer: Option<Footer>,
-    parquet: Option<ArrowRowGroupWriterFactory>,
+    parquet: Option<SchemaDescriptor>,
     pending: InOrder<RecordBatch, Pending>,
     /// Each group comes with its note for the footer.
     writer: InOrder<(Encoded, Option<String>), (Writer<'a>, Vec<String>)>,
@@ -121,12 +120,14 @@ impl<'a> LongTable<'a> {
         group_rows: usize,
         footer: Option<Footer>,
     ) -> io::Result<Self> {
+        // Each group's buffers are new. glibc would map and fault in every one, unless it has seen a larger block freed.
+        drop(std::hint::black_box(Vec::<u8>::with_capacity(31 << 20)));
         let mut parquet = None;
         let writer = match format {
             TableFormat::Parquet => {
                 let writer = ArrowWriter::try_new(out, schema.clone(), Some(properties));
-                let (writer, factory) = writer.and_then(ArrowWriter::into_serialized_writer).map_err(parquet_io)?;
-                parquet = Some(factory);
+                let (writer, _) = writer.and_then(ArrowWriter::into_serialized_writer).map_err(parquet_io)?;
+                parquet = Some(writer.schema_descr().clone());
                 Writer::Parquet(writer)
             }
             TableFormat::Arrow => Writer::Arrow(FileWriter::try_new(out, &schema).map_err(arrow_io)?),
@@ -165,10 +166,12 @@ impl<'a> LongTable<'a> {
     }
 
     fn write_group(&self, number: u64, batches: &[RecordBatch]) -> io::Result<()> {
-        let rows = concat(&self.schema, batches).map_err(arrow_io)?;
+        // Parquet is encoded from the pieces as they are.
+        let needs_joining = self.parquet.is_none() || self.footer.is_some();
+        let rows = concat(&self.schema, if needs_joining { batches } else { &[] }).map_err(arrow_io)?;
         let (note, mut text) = (self.footer.map(|footer| (footer.note)(&rows)), Vec::new());
         let encoded = match (&self.parquet, self.format) {
-            (Some(factory), _) => Encoded::Parquet(encode(factory, number, &rows).map_err(parquet_io)?),
+            (Some(schema), _) => Encoded::Parquet(encode(schema, batches).map_err(parquet_io)?),
             (_, TableFormat::Csv) => csv_rows(&rows, &mut text).map(|()| Encoded::Text(text))?,
             (_, TableFormat::Jsonl) => json_rows(&rows, &mut text).map(|()| Encoded::Text(text))?,
             _ => Encoded::Arrow(rows),
@@ -212,23 +215,8 @@ impl<'a> LongTable<'a> {
     }
 }
 
-fn encode(
-    factory: &ArrowRowGroupWriterFactory,
-    number: u64,
-    rows: &RecordBatch,
-) -> Result<Vec<ArrowColumnChunk>, ParquetError> {
-    let (mut writers, mut chunks) = (factory.create_column_writers(number as usize)?.into_iter(), Vec::new());
-    for (field, column) in rows.schema_ref().fields().iter().zip(rows.columns()) {
-        for (leaf, mut writer) in compute_leaves(field, column)?.into_iter().zip(&mut writers) {
-            writer.write(&leaf)?;
-            chunks.push(writer.close()?);
-        }
-    }
-    Ok(chunks)
-}
-
-fn append(writer: &mut SerializedFileWriter<Out<'_>>, chunks: Vec<ArrowColumnChunk>) -> Result<(), ParquetError> {
+fn append(writer: &mut SerializedFileWriter<Out<'_>>, chunks: Vec<Chunk>) -> Result<(), ParquetError> {
     let mut group = writer.next_row_group()?;
-    chunks.into_iter().try_for_each(|chunk| chunk.append_to_row_group(&mut group))?;
+    chunks.into_iter().try_for_each(|(bytes, column)| group.append_column(&bytes, column))?;
     group.close().map(drop)
 }

@@ -14,7 +14,7 @@ mod uci;
 pub use journal::{Entry, Journal, Record};
 pub use openings::read_openings;
 pub use placement::Placement;
-pub use ratings::{Anchor, Bound, Ladder, Ratings, interval};
+pub use ratings::{Anchor, Bound, Ladder, Rating, Ratings, interval};
 pub use results::{Repeats, Results, Scorebook};
 pub use tables::write_tables;
 pub use tournament::{Schedule, Tournament};

@@ -91,6 +91,17 @@ impl Tournament {
         threads: usize,
         finished: impl Fn(&Record) + Sync,
     ) -> Result<(), TableError> {
+        self.play_while(journal, threads, &|| true, finished)
+    }
+
+    /// The same, but no game begins once `goes_on` says no.
+    pub fn play_while(
+        &self,
+        journal: &mut Journal,
+        threads: usize,
+        goes_on: &(dyn Fn() -> bool + Sync),
+        finished: impl Fn(&Record) + Sync,
+    ) -> Result<(), TableError> {
         // Without a schedule, the workers stop.
         let shared = Mutex::new((Some(self.fixtures()), journal));
         let lock = || shared.lock().unwrap_or_else(PoisonError::into_inner);
@@ -99,7 +110,7 @@ impl Tournament {
             schedule.as_mut()?.find(|fixture| !journal.has(fixture.id))
         };
         let work = || {
-            while let Some(fixture) = next() {
+            while let Some(fixture) = next().filter(|_| goes_on()) {
                 let record = fixture.play();
                 finished(&record);
                 let (schedule, journal) = &mut *lock();

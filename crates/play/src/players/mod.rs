@@ -4,6 +4,7 @@ mod blind;
 mod book;
 mod digits;
 mod fate;
+mod function;
 mod identity;
 mod library;
 mod outside;

@@ -1,0 +1,168 @@
+//! Games as the rows of a packed archive.
+
+use std::{borrow::Cow, sync::Arc};
+
+use arrow_array::{
+    ArrayRef, ArrowPrimitiveType, BinaryArray, BooleanArray, FixedSizeBinaryArray, Int32Array, Int64Array, ListArray,
+    MapArray, PrimitiveArray, RecordBatch, StringArray, StructArray,
+    types::{Float32Type, Int16Type},
+};
+use arrow_buffer::{Buffer, NullBuffer, OffsetBuffer};
+use arrow_schema::{DataType, Field};
+
+use super::columns::{COLUMNS, Extras, GameColumn, Value, is_ok};
+use crate::{
+    pgn::{Notes, Start, Tag},
+    replay::Game,
+    table::validity,
+};
+
+/// A row for each game.
+pub fn to_batch(games: &[Game<'_>], extras: Extras) -> RecordBatch {
+    let plain = |column: GameColumn| (column.name, plain_column(games, column));
+    let mut columns: Vec<(&str, ArrayRef)> = COLUMNS.into_iter().map(plain).collect();
+    columns.extend([("tags", other_tags(games)), ("moves", moves(games)), ("fates", fates(games))]);
+    let notes: Vec<_> = games.iter().filter(|_| extras.clocks || extras.evals).map(Game::notes).collect();
+    if extras.clocks {
+        columns.push(("clocks", note_lists::<Float32Type>(&notes, |notes| notes.clock)));
+    }
+    if extras.evals {
+        columns.push(("evals", note_lists::<Float32Type>(&notes, |notes| notes.eval?.pawns())));
+        columns.push(("mates", note_lists::<Int16Type>(&notes, |notes| notes.eval?.mate())));
+    }
+    columns.extend(extras.columns().into_iter().map(plain));
+    RecordBatch::try_from_iter_with_nullable(columns.into_iter().map(|(name, array)| (name, array, true)))
+        .expect("every column has a value for each game")
+}
+
+/// A column of text, which is checked to be UTF-8 once at the end and not for each value.
+struct Texts {
+    bytes: Vec<u8>,
+    ends: Vec<i32>,
+    nulls: Vec<bool>,
+}
+
+impl Texts {
+    fn new(rows: usize) -> Self {
+        let mut ends = Vec::with_capacity(rows + 1);
+        ends.push(0);
+        Self { bytes: Vec::with_capacity(16 * rows), ends, nulls: Vec::with_capacity(rows) }
+    }
+
+    #[inline(always)]
+    fn push(&mut self, text: Option<&[u8]>) {
+        self.nulls.push(text.is_none());
+        text.into_iter().for_each(|text| self.bytes.extend_from_slice(text));
+        self.ends.push(self.bytes.len() as i32);
+    }
+
+    fn finish(self) -> ArrayRef {
+        Arc::new(StringArray::new(OffsetBuffer::new(self.ends.into()), self.bytes.into(), nulls_of(&self.nulls)))
+    }
+}
+
+fn nulls_of(nulls: &[bool]) -> Option<NullBuffer> {
+    Some(validity(nulls)).filter(|nulls| nulls.null_count() > 0)
+}
+
+fn plain_column(games: &[Game<'_>], column: GameColumn) -> ArrayRef {
+    let mut texts = Texts::new(games.len());
+    match column.value {
+        Value::Small(number) => {
+            return Arc::new(games.iter().map(|game| number(game).map(i32::from)).collect::<Int32Array>());
+        }
+        Value::Large(number) => {
+            return Arc::new(Int64Array::from_iter_values(games.iter().map(|game| number(game) as i64)));
+        }
+        Value::Flag(flag) => return Arc::new(games.iter().map(flag).collect::<BooleanArray>()),
+        Value::Tag(tag) => {
+            games.iter().map(Game::tags).for_each(|tags| texts.push(tags.has(tag).then(|| tags.utf8(tag)).as_deref()))
+        }
+        // This spares each game a string of its own.
+        Value::Text(_) if column.name == "date" => {
+            let dates = games.iter().map(|game| Some(game.tags().date()?.ascii()));
+            dates.for_each(|date| texts.push(date.as_ref().map(|(text, length)| &text[..*length])));
+        }
+        Value::Text(text) => games.iter().for_each(|game| texts.push(text(game).as_deref().map(str::as_bytes))),
+    }
+    texts.finish()
+}
+
+/// Whether the other columns lose nothing of a tag, so that the `tags` column need not repeat it.
+#[inline]
+fn has_column(game: &Game<'_>, tag: Tag) -> bool {
+    match tag {
+        Tag::WhiteElo => game.tags().white_elo().is_some(),
+        Tag::BlackElo => game.tags().black_elo().is_some(),
+        Tag::Other | Tag::Result | Tag::Date | Tag::UtcDate | Tag::Variant | Tag::Fen => false,
+        _ => true,
+    }
+}
+
+fn other_tags(games: &[Game<'_>]) -> ArrayRef {
+    let (mut names, mut values, mut ends, mut others) =
+        (Texts::new(4 * games.len()), Texts::new(4 * games.len()), vec![0], Vec::new());
+    for game in games {
+        others.clear();
+        let text = game.tag_lines().map(|(lines, text)| {
+            others.extend(lines.iter().filter(|line| !has_column(game, line.tag)).copied());
+            text
+        });
+        // Of a name that is given twice only the last counts, which the slower way sees to.
+        let is_repeated = |text: &[u8], index: usize| {
+            others[..index].iter().any(|line| line.name(text).eq_ignore_ascii_case(others[index].name(text)))
+        };
+        if let Some(text) =
+            text.filter(|text| others.len() <= 32 && !(1..others.len()).any(|index| is_repeated(text, index)))
+        {
+            for line in &others {
+                names.push(Some(line.name(text)));
+                values.push(Some(&line.value(text)));
+            }
+        } else {
+            for (name, value) in
+                game.tags().distinct().iter().filter(|(name, _)| !has_column(game, Tag::named(name.as_bytes())))
+            {
+                names.push(Some(name.as_bytes()));
+                values.push(Some(value.as_bytes()));
+            }
+        }
+        ends.push(names.nulls.len() as i32);
+    }
+    let fields = vec![Field::new("key", DataType::Utf8, false), Field::new("value", DataType::Utf8, true)];
+    let entries = StructArray::new(fields.into(), vec![names.finish(), values.finish()], None);
+    let field = Field::new_struct("entries", entries.fields().clone(), false);
+    Arc::new(MapArray::new(field.into(), OffsetBuffer::new(ends.into()), entries, None, false))
+}
+
+fn moves(games: &[Game<'_>]) -> ArrayRef {
+    let plies = games.iter().map(|game| if is_ok(game) { game.plies() } else { &[] });
+    let mut codes: Vec<u16> = Vec::with_capacity(plies.clone().map(<[_]>::len).sum());
+    plies.clone().for_each(|plies| codes.extend(plies.iter().map(|ply| u16::from_ne_bytes(ply.code().to_bytes()))));
+    let nulls: Vec<bool> = games.iter().map(|game| !is_ok(game)).collect();
+    let offsets = OffsetBuffer::from_lengths(plies.map(|plies| 2 * plies.len()));
+    Arc::new(BinaryArray::new(offsets, Buffer::from_vec(codes), nulls_of(&nulls)))
+}
+
+fn fates(games: &[Game<'_>]) -> ArrayRef {
+    let mut bytes: Vec<u8> = Vec::with_capacity(32 * games.len());
+    games.iter().for_each(|game| bytes.extend_from_slice(bytemuck::cast_slice(game.fates())));
+    let nulls: Vec<bool> = games.iter().map(|game| game.start() == Start::SetUp).collect();
+    Arc::new(FixedSizeBinaryArray::new(32, bytes.into(), nulls_of(&nulls)))
+}
+
+/// A list for each game, with a value or a null for each ply.
+fn note_lists<T: ArrowPrimitiveType>(
+    notes: &[Cow<'_, [Notes]>],
+    value: impl Fn(&Notes) -> Option<T::Native>,
+) -> ArrayRef {
+    let count = notes.iter().map(|notes| notes.len()).sum();
+    let (mut values, mut nulls) = (Vec::with_capacity(count), Vec::with_capacity(count));
+    for notes in notes {
+        values.extend(notes.iter().map(|notes| value(notes).unwrap_or_default()));
+        nulls.extend(notes.iter().map(|notes| value(notes).is_none()));
+    }
+    let values = PrimitiveArray::<T>::new(values.into(), nulls_of(&nulls));
+    let offsets = OffsetBuffer::from_lengths(notes.iter().map(|notes| notes.len()));
+    Arc::new(ListArray::new(Field::new_list_field(T::DATA_TYPE, true).into(), offsets, Arc::new(values), None))
+}
