@@ -22,6 +22,7 @@ const SHIPPED: &[(&str, &str)] = &shipped!(
 /// A question as text. Each list is like its flag of `chessland count`, given once for each item.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[allow(missing_docs, reason = "its fields are flags")]
 pub struct SavedQuestion {
     pub title: String,
     #[serde(rename = "where")]

@@ -2,7 +2,7 @@
 
 use arrow_array::{
     RecordBatch, RecordBatchIterator, RecordBatchReader,
-    ffi_stream::{ArrowArrayStreamReader, FFI_ArrowArrayStream},
+    ffi_stream::{FFI_ArrowArrayStream, RecordBatchStreamReader},
 };
 use arrow_cast::display::{ArrayFormatter, FormatOptions};
 use arrow_ipc::writer::StreamWriter;
@@ -59,7 +59,7 @@ pub fn export_stream<'py>(like: &Batch, batches: Bound<'py, PyIterator>) -> PyRe
 pub fn stream_bytes<'py>(capsule: Bound<'py, PyCapsule>) -> PyResult<Bound<'py, PyBytes>> {
     let stream = capsule.pointer_checked(Some(STREAM))?.cast::<FFI_ArrowArrayStream>();
     // SAFETY: by the interface, a capsule of this name holds a stream, which its consumer may move out of it.
-    let reader = unsafe { ArrowArrayStreamReader::from_raw(stream.as_ptr()) };
+    let reader = unsafe { RecordBatchStreamReader::from_raw(stream.as_ptr()) };
     let copy = || -> Result<Vec<u8>, ArrowError> {
         let reader = reader?;
         let mut writer = StreamWriter::try_new(Vec::new(), &reader.schema())?;

@@ -23,7 +23,6 @@ impl Picture {
         Self { svg }
     }
 
-    #[cfg(test)]
     pub(crate) fn svg(&self) -> &str {
         &self.svg
     }

@@ -24,7 +24,7 @@ impl Scratch {
     const PREFIX: &str = ".chessland-scratch-";
     const CLAIM: &str = ".claim";
 
-    pub(crate) fn new_in(parent: &Path) -> io::Result<Self> {
+    pub fn new_in(parent: &Path) -> io::Result<Self> {
         let parent = if parent.as_os_str().is_empty() { Path::new(".") } else { parent };
         fs::create_dir_all(parent)?;
         Self::sweep(parent);
