@@ -20,26 +20,40 @@ fn demo() -> Scan {
 #[test]
 fn typed_filters_and_jobs_give_what_the_command_gives() {
     let dir = Dir::new();
+    let game = |index: usize| {
+        let (elo, control, result) =
+            (1000 + 37 * index % 900, ["60", "300", "900"][index % 3], ["1-0", "0-1"][index / 3 % 2]);
+        let moves = ["e4", "e4 d5 exd5", "d4", "e4 d5 exd5 Qxd5", "e4 e5"][index % 5];
+        let tags = format!(
+            "[WhiteElo \"{elo}\"]\n[BlackElo \"{elo}\"]\n[TimeControl \"{control}\"]\n[Date \"{}.01.01\"]",
+            2000 + index % 7
+        );
+        format!("[White \"w{index}\"]\n{tags}\n\n1. {moves} {result}\n\n")
+    };
+    dir.write("games.pgn", (0..400).map(game).collect::<String>());
+    let games = dir.path("games.pgn");
     let year = |year| Date { year, month: None, day: None };
     let filter = Filter::default()
         .rating(1500..)
         .speeds(&[Speed::Blitz, Speed::Bullet])
-        .dates(year(1900), year(2100))
+        .dates(year(2001), year(2005))
         .results(&[GameResult::WhiteWins])
-        .plies(..120)
+        .plies(..4)
         .position(&parse_position("e4").unwrap())
         .sample(0.9, 3);
-    let flags = "--rating 1500- --speed blitz,bullet --date 1900..2100 --result 1-0 --plies ..119 --position e4 --sample 0.9 --seed 3";
-    dir.ok(&["fates", "--demo"].into_iter().chain(flags.split(' ')).collect::<Vec<_>>());
-    let ((fates, _), stored) =
-        (FatesJob::default().run(&demo().filter(filter)).unwrap(), Fates::open(dir.path("out")).unwrap());
+    let flags = "--rating 1500- --speed blitz,bullet --date 2001..2005 --result 1-0 --plies ..3 --position e4 --sample 0.9 --seed 3";
+    dir.ok(&["fates", games.to_str().unwrap()].into_iter().chain(flags.split(' ')).collect::<Vec<_>>());
+    let ((fates, _), stored) = (
+        FatesJob::default().run(&Scan::new([Input::new(&games)]).filter(filter)).unwrap(),
+        Fates::open(dir.path("out")).unwrap(),
+    );
     assert!(fates.games() > 0 && fates.tables()[0].1.columns() == stored.tables()[0].1.columns());
 
     dir.ok(&["book", "--demo", "--max-ply", "4"]);
     let found = Book::open(dir.path("out")).unwrap().position(&parse_position("e4").unwrap()).unwrap();
     let printed: serde_json::Value = serde_json::from_str(&dir.ok(&["query", "e4", "--format", "json"])).unwrap();
     assert!(printed["white"] == found.white && printed["moves"][0]["black"] == found.moves[0].black);
-    assert_eq!(Fates::open(dir.path("absent")).unwrap_err().kind(), ErrorKind::Io(std::io::ErrorKind::NotFound));
+    assert_eq!(Fates::open(dir.path("absent")).unwrap_err().kind(), ErrorKind::Table);
 }
 
 #[test]

@@ -10,6 +10,13 @@ pub(crate) trait Block: Copy {
 
     fn between(self, low: u8, high: u8) -> u64;
 
+    /// The blanks, and the bytes that end a game's moves: `[`, and every other control character.
+    #[inline(always)]
+    fn blanks_and_stops(self) -> (u64, u64) {
+        let blanks = self.equals(b' ') | self.between(b'\t', b'\n') | self.equals(b'\r');
+        (blanks, self.equals(b'[') | self.between(0, 0x1f) & !blanks)
+    }
+
     /// Bit `i` of the answer is the parity of bits 0 to `i`.
     #[inline(always)]
     fn prefix_xor(self, bits: u64) -> u64 {

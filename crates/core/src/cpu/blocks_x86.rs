@@ -12,9 +12,8 @@ pub(super) struct Avx2(__m256i, __m256i);
 
 impl Avx2 {
     #[inline(always)]
-    fn same(self, other: Self) -> u64 {
-        let low = unsafe { _mm256_movemask_epi8(_mm256_cmpeq_epi8(self.0, other.0)) };
-        let high = unsafe { _mm256_movemask_epi8(_mm256_cmpeq_epi8(self.1, other.1)) };
+    fn mask(self) -> u64 {
+        let (low, high) = unsafe { (_mm256_movemask_epi8(self.0), _mm256_movemask_epi8(self.1)) };
         u64::from(low as u32) | u64::from(high as u32) << 32
     }
 }
@@ -28,19 +27,50 @@ impl Block for Avx2 {
     #[inline(always)]
     fn equals(self, byte: u8) -> u64 {
         let byte = unsafe { _mm256_set1_epi8(byte as i8) };
-        self.same(Self(byte, byte))
+        unsafe { Self(_mm256_cmpeq_epi8(self.0, byte), _mm256_cmpeq_epi8(self.1, byte)).mask() }
     }
 
+    /// Moves the range to the bottom of the signed numbers, where one comparison tells it.
     #[inline(always)]
     fn between(self, low: u8, high: u8) -> u64 {
         unsafe {
-            let (low, high) = (_mm256_set1_epi8(low as i8), _mm256_set1_epi8(high as i8));
-            self.same(Self(
-                _mm256_min_epu8(_mm256_max_epu8(self.0, low), high),
-                _mm256_min_epu8(_mm256_max_epu8(self.1, low), high),
-            ))
+            let (shift, end) =
+                (_mm256_set1_epi8(0x80_u8.wrapping_sub(low) as i8), _mm256_set1_epi8((0x81 + high - low) as i8));
+            Self(
+                _mm256_cmpgt_epi8(end, _mm256_add_epi8(self.0, shift)),
+                _mm256_cmpgt_epi8(end, _mm256_add_epi8(self.1, shift)),
+            )
+            .mask()
         }
     }
+
+    #[inline(always)]
+    fn blanks_and_stops(self) -> (u64, u64) {
+        let (low, high) = (blanks_and_stops(self.0), blanks_and_stops(self.1));
+        (Self(low.0, high.0).mask(), Self(low.1, high.1).mask())
+    }
+
+    #[inline(always)]
+    fn prefix_xor(self, bits: u64) -> u64 {
+        prefix_xor(bits)
+    }
+}
+
+#[inline(always)]
+fn blanks_and_stops(bytes: __m256i) -> (__m256i, __m256i) {
+    // Each blank stands at the place of its own low four bits.
+    const BLANKS: [u8; 16] = *b" \0\0\0\0\0\0\0\0\t\n\0\0\r\0\0";
+    unsafe {
+        let blanks = _mm256_cmpeq_epi8(_mm256_shuffle_epi8(bytemuck::cast([BLANKS; 2]), bytes), bytes);
+        let controls = _mm256_cmpeq_epi8(_mm256_min_epu8(bytes, _mm256_set1_epi8(0x1f)), bytes);
+        let brackets = _mm256_cmpeq_epi8(bytes, _mm256_set1_epi8(b'[' as i8));
+        (blanks, _mm256_or_si256(brackets, _mm256_andnot_si256(blanks, controls)))
+    }
+}
+
+#[inline(always)]
+fn prefix_xor(bits: u64) -> u64 {
+    unsafe { _mm_cvtsi128_si64(_mm_clmulepi64_si128::<0>(_mm_cvtsi64_si128(bits as i64), _mm_set1_epi8(-1))) as u64 }
 }
 
 #[derive(Clone, Copy)]
@@ -69,9 +99,7 @@ impl<const VBMI2: bool> Block for Avx512<VBMI2> {
 
     #[inline(always)]
     fn prefix_xor(self, bits: u64) -> u64 {
-        unsafe {
-            _mm_cvtsi128_si64(_mm_clmulepi64_si128::<0>(_mm_cvtsi64_si128(bits as i64), _mm_set1_epi8(-1))) as u64
-        }
+        prefix_xor(bits)
     }
 
     #[inline(always)]

@@ -53,7 +53,7 @@ enum Isa {
 #[cfg(target_arch = "x86_64")]
 macro_rules! compiled_for {
     (Avx2, $function:item) => {
-        #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
+        #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt,pclmulqdq")]
         $function
     };
     (Avx512, $function:item) => {
@@ -96,9 +96,9 @@ impl Kernel {
             macro_rules! has {
                 ($($feature:tt),*) => { $(is_x86_feature_detected!($feature))&&* };
             }
-            if has!("avx2", "bmi1", "bmi2", "lzcnt", "popcnt") {
+            if has!("avx2", "bmi1", "bmi2", "lzcnt", "popcnt", "pclmulqdq") {
                 kernels.push(Self(Isa::Avx2));
-                if has!("pclmulqdq", "avx512f", "avx512bw", "avx512cd", "avx512dq", "avx512vl") {
+                if has!("avx512f", "avx512bw", "avx512cd", "avx512dq", "avx512vl") {
                     kernels.push(Self(Isa::Avx512));
                     if has!("avx512vbmi", "avx512vbmi2") {
                         kernels.push(Self(Isa::Avx512Vbmi2));

@@ -328,10 +328,11 @@ impl Reader {
 
 /// Appends the notes of the movetext that starts at `start` and ends the text. `places` are its moves', if known.
 fn read_notes(text: &[u8], start: usize, places: Option<&[u32]>, games: &mut Games) {
-    if let Some(places) = places {
+    let has_commands = || memchr::memchr(b'%', &text[start..]).is_some();
+    if let Some(places) = places.filter(|_| has_commands()) {
         games.notes.extend(places.array_windows().map(|&[from, to]| Notes::between(&text[from as usize..to as usize])));
         games.notes.extend(places.last().map(|&last| Notes::between(&text[last as usize..])));
-    } else {
+    } else if has_commands() {
         games.notes.extend(mainline(&text[start..]).into_iter().map(|(_, notes)| notes));
     }
     games.notes.resize(games.tokens.len(), Notes::default());

@@ -89,13 +89,15 @@ const STANDARD: &str = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq";
 fn position_of(variant: &[u8], fen: &[u8]) -> Option<Chess> {
     let fen = if fen.trim_ascii().is_empty() { STANDARD.as_bytes() } else { fen.trim_ascii() };
     let fen = Fen::from_ascii(fen).ok()?;
-    let read = |mode| fen.clone().into_position::<Chess>(mode).or_else(PositionError::ignore_invalid_ep_square);
-    let (standard, any) = (read(CastlingMode::Standard), read(CastlingMode::Chess960).ok());
+    let [standard, any] = [CastlingMode::Standard, CastlingMode::Chess960].map(|mode| {
+        fen.clone().into_position::<Chess>(mode).or_else(PositionError::ignore_invalid_ep_square).map_err(Box::new)
+    });
+    let any = any.ok();
     if names_chess960(variant) {
         return any;
     }
     // Without the tag, only a whole array is taken for Chess960. Position editors leave rights that mean nothing.
-    any.filter(is_an_array).or_else(|| standard.or_else(PositionError::ignore_invalid_castling_rights).ok())
+    any.filter(is_an_array).or_else(|| standard.map_or_else(|error| error.ignore_invalid_castling_rights().ok(), Some))
 }
 
 /// Whether a position is one of the 960, with White to move and every right to castle.

@@ -282,6 +282,20 @@ impl<'a> Tags<'a> {
         utf8(self.text, self.spans.0[tag as usize])
     }
 
+    /// Appends [`utf8`](Self::utf8). A short value is copied in one step, whatever its length.
+    #[inline]
+    #[doc(hidden)]
+    pub fn append_utf8(&self, tag: Tag, out: &mut Vec<u8>) {
+        let range = self.spans.0[tag as usize].range();
+        match (self.utf8(tag), self.text[range.start..].first_chunk::<32>()) {
+            (Cow::Borrowed(_), Some(window)) if range.len() <= 32 => {
+                out.extend_from_slice(window);
+                out.truncate(out.len() - 32 + range.len());
+            }
+            (value, _) => out.extend_from_slice(&value),
+        }
+    }
+
     /// A value as written, and empty if absent.
     #[inline]
     pub(crate) fn raw(&self, tag: Tag) -> &'a [u8] {
@@ -294,7 +308,7 @@ impl<'a> Tags<'a> {
 }
 
 /// Most values are short and ASCII, which is told without a loop.
-#[inline]
+#[inline(always)]
 fn utf8(text: &[u8], span: Span) -> Cow<'_, [u8]> {
     let (range, raw) = (span.range(), &text[span.range()]);
     let is_plain = match text[range.start..].first_chunk::<32>().filter(|_| raw.len() <= 32) {

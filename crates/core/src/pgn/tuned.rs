@@ -164,15 +164,16 @@ impl Tuned {
         count = count.checked_sub(1 + usize::from(result == Some(GameResult::BlackWins)))?;
 
         // Where a token goes does not depend on the ones before, so the lookups overlap.
-        let (first, words, mut least) = (tokens.len(), &self.words[..count], u32::MAX);
-        tokens.resize(first + count, Token::NONE);
-        for (token, &at) in tokens[first..].iter_mut().zip(words) {
-            *token = match text.get(at as usize..at as usize + 8) {
-                Some(&[a, b, c, d, e, f, g, h]) => self.tokens.get(u64::from_le_bytes([a, b, c, d, e, f, g, h])),
-                _ => UNUSUAL,
-            };
-            least = least.min(token.0);
+        let (first, words) = (tokens.len(), &self.words[..count]);
+        tokens.resize(first + count, UNUSUAL);
+        // Only the last few words can be too near the text's end to be loaded whole.
+        let last_start = text.len().checked_sub(8)?;
+        let whole = words.iter().rposition(|&at| at as usize <= last_start).map_or(0, |index| index + 1);
+        for (token, &at) in tokens[first..first + whole].iter_mut().zip(words) {
+            let bytes = text[last_start.min(at as usize)..].first_chunk().unwrap_or(&[0; 8]);
+            *token = self.tokens.get(u64::from_le_bytes(*bytes));
         }
+        let least = tokens[first..].iter().fold(u32::MAX, |least, token| least.min(token.0));
         self.plain_moves = (least > UNUSUAL.0).then_some(count);
         if least <= UNUSUAL.0 {
             let plies = keep_moves(text, words, end - length, &mut tokens[first..])?;
@@ -204,8 +205,8 @@ impl Tuned {
             let (opens, closes) = (block.equals(b'{'), block.equals(b'}'));
             let inside = if opens | closes == 0 { in_comment } else { block.prefix_xor(opens | closes) ^ in_comment };
             let comments = inside | closes;
-            let spaces = block.equals(b' ') | block.between(b'\t', b'\n') | block.equals(b'\r');
-            let stops = (block.equals(b'[') | block.between(0, 0x1f) & !spaces) & !comments;
+            let (spaces, stops) = block.blanks_and_stops();
+            let stops = stops & !comments;
             let before_stop = (stops & stops.wrapping_neg()).wrapping_sub(1);
             if ((opens & !inside) | (closes & inside)) & before_stop != 0 {
                 return None;

@@ -7,7 +7,14 @@ use crate::pgn::{SkipReason, Token};
 
 /// The one legal move that a token can mean.
 pub fn read_move(position: &Chess, token: Token) -> Result<Move, SkipReason> {
-    let mut moves = position.legal_moves();
+    // The moves of one role to one square are far quicker to list than all. Only a king's move can be castling.
+    let movers = token.origins() & position.us();
+    let mut roles =
+        Role::ALL.into_iter().filter(|&role| token.allows(role) && (position.board().by_role(role) & movers).any());
+    let mut moves = match (roles.next(), roles.next()) {
+        (Some(role), None) if role != Role::King => position.san_candidates(role, token.to()),
+        _ => position.legal_moves(),
+    };
     moves.retain(|&mut legal| fits(legal, token));
     match moves[..] {
         [] => token.as_bishop().map_or(Err(SkipReason::IllegalMove), |bishop| read_move(position, bishop)),

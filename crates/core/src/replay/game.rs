@@ -266,7 +266,7 @@ impl<'a> Game<'a> {
                     moves.get(legal).map(|(place, _)| pgn::decode(&self.movetext()[place.clone()])).unwrap_or_default();
                 let start = self.start_position();
                 let before = 2 * (start.fullmoves().get() as usize - 1) + start.turn().fold_wb(0, 1) + legal;
-                format!("{}{} {written}", before / 2 + 1, if before % 2 == 0 { "." } else { "..." })
+                format!("{}{} {written}", before / 2 + 1, if before.is_multiple_of(2) { "." } else { "..." })
             }
         }
     }

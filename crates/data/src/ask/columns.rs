@@ -244,17 +244,17 @@ fn of_the_move() -> Vec<Column> {
         role(
             "captured",
             "The role that it took",
-            |frame, rows, _| Vector::with_gaps(frame.each_ply(rows, |ply| role_or_gap(ply.role_numbers()[1]))),
+            |frame, rows, _| frame.with_gaps(frame.each_ply(rows, |ply| role_or_gap(ply.role_numbers()[1]))),
             &ROLES[..5],
         ),
         role(
             "promotion",
             "The role that a pawn became",
-            |frame, rows, _| Vector::with_gaps(frame.each_ply(rows, |ply| role_or_gap(ply.role_numbers()[2]))),
+            |frame, rows, _| frame.with_gaps(frame.each_ply(rows, |ply| role_or_gap(ply.role_numbers()[2]))),
             &ROLES[1..5],
         ),
         column("castle", Type::Text, "short or long", |frame, rows, _| {
-            Vector::with_gaps(
+            frame.with_gaps(
                 frame.each_ply(
                     rows,
                     |ply| {

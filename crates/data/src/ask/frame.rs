@@ -144,6 +144,16 @@ impl<'a> Frame<'a> {
         self.plies[row as usize].color()
     }
 
+    /// A column's values, of which each [`GAP`] is null.
+    pub(super) fn with_gaps(&self, values: Vec<i64>) -> Vector {
+        let mut nulls = vec![false; values.len()];
+        self.kernel.widen(
+            #[inline(always)]
+            || nulls.iter_mut().zip(&values).for_each(|(null, &value)| *null = value == GAP),
+        );
+        Vector { values, nulls: nulls.contains(&true).then_some(nulls) }
+    }
+
     /// A value for each row. `value` must be inlined, to be compiled for the kernel's instructions.
     #[inline(always)]
     pub(super) fn each_row(&self, rows: &[u32], value: impl Fn(u32) -> i64) -> Vec<i64> {
@@ -194,7 +204,7 @@ impl<'a> Frame<'a> {
             let both = [Color::White, Color::Black].map(|color| value(game, color, &mut self.words).unwrap_or(GAP));
             values.extend(rows[range].iter().map(|&row| both[usize::from(self.mover(row).is_black())]));
         }
-        Vector::with_gaps(values)
+        self.with_gaps(values)
     }
 
     /// A value that depends on the game alone.
@@ -203,7 +213,7 @@ impl<'a> Frame<'a> {
         for (index, range) in runs(&self.games, rows) {
             values.resize(range.end, value(&self.games[index].game, &mut self.words).unwrap_or(GAP));
         }
-        Vector::with_gaps(values)
+        self.with_gaps(values)
     }
 
     pub(super) fn ensure_boards(&mut self, rows: &[u32]) {

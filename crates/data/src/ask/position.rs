@@ -148,7 +148,7 @@ pub(super) fn named(frame: &Frame<'_>, rows: &[u32], square: impl Fn(Ply) -> i64
         let set_up = frame.by_game(rows).filter(|(entry, _)| entry.game.start() == Start::SetUp);
         set_up.for_each(|(_, range)| squares[range].fill(GAP));
     }
-    Vector::with_gaps(squares)
+    frame.with_gaps(squares)
 }
 
 /// A comment's number as it was written. Stored in 32 bits, 0.17 has become 0.170000002.
@@ -164,7 +164,7 @@ fn as_written(value: f32) -> f64 {
 #[inline(always)]
 fn noted(frame: &Frame<'_>, rows: &[u32], back: usize, value: impl Fn(Notes, Color) -> Option<i64>) -> Vector {
     let value = &value;
-    Vector::with_gaps(frame.within_games(rows, |game| {
+    frame.with_gaps(frame.within_games(rows, |game| {
         let (notes, plies) = (game.notes(), game.plies());
         move |index| index.checked_sub(back).and_then(|at| value(notes[at], plies[index].color())).unwrap_or(GAP)
     }))
@@ -183,7 +183,7 @@ pub(super) fn mate_in(frame: &Frame<'_>, rows: &[u32], back: usize) -> Vector {
 }
 
 pub(super) fn spent(frame: &mut Frame<'_>, rows: &[u32], _: bool) -> Vector {
-    Vector::with_gaps(frame.within_games(rows, |game| {
+    frame.with_gaps(frame.within_games(rows, |game| {
         let (notes, increment) = (game.notes(), game.tags().increment());
         let spent = move |index: usize| {
             let (before, after) = (notes[index.checked_sub(2)?].clock?, notes[index].clock?);

@@ -77,13 +77,6 @@ impl Vector {
         Self { values, nulls: None }
     }
 
-    pub(super) fn with_gaps(values: Vec<i64>) -> Self {
-        // In two halves, since not every CPU can compare whole words in vectors.
-        let is_gap = |&value: &i64| (value as u32) | ((value >> 32) as u32 ^ 1 << 31) == 0;
-        let nulls: Vec<bool> = values.iter().map(is_gap).collect();
-        Self { values, nulls: nulls.contains(&true).then_some(nulls) }
-    }
-
     pub(super) fn repeat(value: Option<i64>, length: usize) -> Self {
         Self { values: vec![value.unwrap_or(0); length], nulls: value.is_none().then(|| vec![true; length]) }
     }

@@ -51,8 +51,13 @@ impl Texts {
 
     #[inline(always)]
     fn push(&mut self, text: Option<&[u8]>) {
-        self.nulls.push(text.is_none());
         text.into_iter().for_each(|text| self.bytes.extend_from_slice(text));
+        self.end(text.is_none());
+    }
+
+    #[inline(always)]
+    fn end(&mut self, is_null: bool) {
+        self.nulls.push(is_null);
         self.ends.push(self.bytes.len() as i32);
     }
 
@@ -76,7 +81,12 @@ fn plain_column(games: &[Game<'_>], column: GameColumn) -> ArrayRef {
         }
         Value::Flag(flag) => return Arc::new(games.iter().map(flag).collect::<BooleanArray>()),
         Value::Tag(tag) => {
-            games.iter().map(Game::tags).for_each(|tags| texts.push(tags.has(tag).then(|| tags.utf8(tag)).as_deref()))
+            for tags in games.iter().map(Game::tags) {
+                if tags.has(tag) {
+                    tags.append_utf8(tag, &mut texts.bytes);
+                }
+                texts.end(!tags.has(tag));
+            }
         }
         // This spares each game a string of its own.
         Value::Text(_) if column.name == "date" => {

@@ -91,6 +91,17 @@ fn every_kernel_plays_random_legal_games_as_shakmaty_does() {
             && all().filter(|legal| legal.is_castle()).count() > 100
     );
     assert!(games.iter().any(|moves| sans(moves).1.board().queens().count() > 4));
+    // The lanes have room for two of each kind of officer.
+    let has_three_alike = |moves: &&Vec<Move>| {
+        let mut position = Chess::default();
+        moves.iter().any(|&played| {
+            let alike = played.promotion().map(|role| position.our(role).count());
+            position.play_unchecked(played);
+            alike == Some(2)
+        })
+    };
+    let crowded = games.iter().filter(has_three_alike).count() as u64;
+    assert!(crowded < 500, "{crowded}");
 
     for kernel in Kernel::available() {
         let scan = Scan { kernel, chunk_bytes: 5000, threads: 3, ..scan(&text) };
@@ -103,7 +114,7 @@ fn every_kernel_plays_random_legal_games_as_shakmaty_does() {
         // Otherwise this would test the fallbacks alone.
         let summary = scan.consume(&mut [Vec::<Seen>::new()]).unwrap();
         assert!(
-            kernel == Kernel::PLAIN || (summary.careful_replays < 30 && summary.plain_reads == 0),
+            kernel == Kernel::PLAIN || (summary.careful_replays < crowded + 30 && summary.plain_reads == 0),
             "{kernel}: {summary:?}"
         );
     }
@@ -179,6 +190,22 @@ fn every_kernel_judges_a_corrupted_move_as_shakmaty_does() {
         }
     }
     assert_paths_agree(text.as_bytes(), 4001, MAX_GAME_BYTES);
+}
+
+#[test]
+fn every_kernel_judges_every_short_move_as_shakmaty_does() {
+    let (mut rng, mut text) = (Rng::with_seed(7), String::new());
+    for _ in 0..30 {
+        let moves = random_game(&mut rng);
+        let before = sans(&moves[..moves.len().min(rng.usize(8..90))]).0.join(" ");
+        for to in Square::ALL {
+            let beside = [-1, 1].into_iter().filter_map(|step| to.file().offset(step)).map(|file| format!("{file}x"));
+            for mover in ["", "N", "B", "R", "Q", "K", "e1", "e8"].map(String::from).into_iter().chain(beside) {
+                writeln!(text, "[Event \"\"]\n\n1. {before} {mover}{to} *\n").unwrap();
+            }
+        }
+    }
+    assert_paths_agree(text.as_bytes(), 1 << 20, MAX_GAME_BYTES);
 }
 
 #[test]

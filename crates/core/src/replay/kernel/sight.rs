@@ -109,16 +109,17 @@ impl<L: Lanes> Boards<L> {
         }
         // Few sliders are in line with a square, so each turn tests the next one of every lane.
         let files = self.files_on(place.rank);
-        loop {
+        let mut left = in_line.into_iter().fold(L::splat(0), |any, slider| any | slider);
+        while left.any() {
             let (mut slider, mut has_one) = (L::splat(0), L::splat(0));
+            left = L::splat(0);
             for slot in BISHOPS..KING {
                 slider = slider | (in_line[slot].but(has_one) & enemies[slot]);
                 (in_line[slot], has_one) = (in_line[slot] & has_one, has_one | in_line[slot]);
-            }
-            if !has_one.any() {
-                return attacked & lanes;
+                left = left | in_line[slot];
             }
             attacked = attacked | (has_one & self.is_clear(square, slider, files));
         }
+        attacked & lanes
     }
 }
