@@ -30,7 +30,9 @@ class Summary:
 class Run:
     """A job's items. Once they are all taken, `summary` is set if the job was a scan."""
 
-    def __init__(self, job: _native.Job, progress: bool | None = False, check: Callable[[], None] | None = None) -> None:
+    def __init__(
+        self, job: _native.Job, progress: bool | None = False, check: Callable[[], None] | None = None
+    ) -> None:
         self.job, self.check = job, check
         self.shows_progress = is_watched() if progress is None else progress
         self.summary: Summary | None = None

@@ -1,8 +1,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from os import PathLike
-from typing import Any
+from typing import Any, TypeAlias
 
-_Path = str | PathLike[str]
+_Path: TypeAlias = str | PathLike[str]
 __version__: str
 
 def main(arguments: list[str]) -> int: ...

@@ -1,8 +1,9 @@
 """What to read and which plies to take, as plain data that can be sent to another process."""
 
+import glob
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,8 +14,8 @@ from .errors import UsageError
 Texts = str | Iterable[str] | None
 Source = tuple[str, bytes] | str | bool
 
-# Filters that a game must pass once for each value, where any other list means "any of".
-REPEATED = ("player", "tag", "position", "fate", "where")
+# Flags that are given once for each value of a list, where any other list means "any of".
+REPEATED = ("player", "tag", "position", "fate", "where", "column", "header")
 SWITCHES = ("titled", "untitled", "no-bots", "dedup")
 
 
@@ -30,10 +31,20 @@ def sources(value: Any) -> list[Source]:
     if isinstance(value, str) and is_pgn(value):
         return [("text", value.encode())]
     if isinstance(value, (str, os.PathLike)):
-        return [os.path.expanduser(os.fspath(value))]
+        return [*paths(os.path.expanduser(os.fspath(value)))]
+    if hasattr(value, "read"):
+        content = value.read()
+        return [("file", content.encode() if isinstance(content, str) else content)]
     if isinstance(value, Iterable):
         return [source for item in value for source in sources(item)]
     raise UsageError(f"{value!r} is not a path, a URL, PGN text or an Arrow table")
+
+
+def paths(name: str) -> list[str]:
+    """The files that a pattern such as `2024-*.pgn.zst` stands for, as no shell has expanded it."""
+    if "://" in name or os.path.exists(name):
+        return [name]
+    return sorted(glob.glob(name, recursive=True)) or [name]
 
 
 def is_pgn(text: str) -> bool:
@@ -45,6 +56,13 @@ def flags(filters: dict[str, Any]) -> list[tuple[str, str]]:
     found = []
     for keyword, value in filters.items():
         flag = keyword.replace("_", "-")
+        if isinstance(value, range):
+            value = (value.start, value.stop - 1) if value.step == 1 else list(value)
+        elif isinstance(value, Mapping):
+            value = [f"{name}: {text}" if flag == "header" else f"{name}={text}" for name, text in value.items()]
+        elif flag in ("rating", "plies") and isinstance(value, list) and list(map(type, value)) == [int, int]:
+            low, high = value
+            raise UsageError(f'{keyword}={value} could mean two things: write ({low}, {high}) or "{low},{high}"')
         is_list = isinstance(value, (list, tuple, set, frozenset))
         values = list(value) if is_list else [value]
         if value is None or (flag in SWITCHES and not value):
@@ -67,6 +85,10 @@ class Plan:
     threads: int | None
     strict: bool
     progress: bool | None
+
+    def __post_init__(self) -> None:
+        if self.threads is not None and self.threads < 1:
+            raise UsageError("threads must be above 0, or None for all cores")
 
     def native(self, shard: tuple[int, int] | None = None) -> _native.Scan:
         return _native.Scan(self.sources, self.flags, self.threads, self.strict, shard)

@@ -23,7 +23,8 @@ def scan(
 ) -> "Scan":
     """Games to ask about. Nothing is read until something is asked.
 
-    An input is a path, a folder, a URL, PGN text, bytes, an Arrow table of games, or a list of those.
+    An input is a path, a pattern of paths, a folder, a URL, PGN text, bytes, an open file, an Arrow table of games, or a
+    list of those.
 
     `filters` are the command's flags, with `_` for `-`: `speed="blitz"`, `rating="2000-"` or `rating=(2000, None)`,
     `player="DrNykterstein"`, `position=board`, `no_bots=True`, `first=1000`, `sample=0.01`, `starts="all"`, and `where`,
@@ -50,10 +51,14 @@ class Scan:
         self._plan = plan
 
     def __repr__(self) -> str:
-        names = ["demo" if source is True else source[0] if isinstance(source, tuple) else source for source in self._plan.sources]
-        # A URL's query may hold a secret.
+        names = [
+            "demo" if source is True else source[0] if isinstance(source, tuple) else source
+            for source in self._plan.sources
+        ]
+        # A URL's query and a header may hold a secret.
         shown = [repr(str(name).split("?")[0].rsplit("@")[-1]) for name in names]
-        return f"chessland.scan({', '.join(shown + [f'{flag}={value!r}' for flag, value in self._plan.flags])})"
+        shown += [f"{flag}={'...' if flag == 'header' else repr(value)}" for flag, value in self._plan.flags]
+        return f"chessland.scan({', '.join(shown)})"
 
     def _run(self, start: Callable[[_native.Scan], _native.Job]) -> Run:
         return Run(start(self._plan.native()), self._plan.progress)
@@ -73,7 +78,13 @@ class Scan:
         Each of `mean` adds the mean of a number, or the share of plies on which a condition is true. `ask` starts from a
         ready question, such as "greek-gift". `top` keeps only the largest groups.
         """
-        saved = json.loads(_native.saved_question(ask)) if ask else {"title": None, "where": [], "by": [], "mean": [], "top": None}
+        if max_groups < 1 or (top is not None and top < 1):
+            raise UsageError("top and max_groups must be above 0")
+        saved = (
+            json.loads(_native.saved_question(ask))
+            if ask
+            else {"title": None, "where": [], "by": [], "mean": [], "top": None}
+        )
         lists = saved["where"] + texts(where), saved["by"] + texts(by), saved["mean"] + texts(mean)
         run = self._run(lambda scan: scan.count(*lists, saved["top"] if top is None else top, max_groups))
         return Answer(run.only(), run.summary, saved["title"] or None)

@@ -1,6 +1,7 @@
 """Results as tables. Both kinds speak the Arrow PyCapsule interface, so other libraries take them without a copy."""
 
 import html
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from typing import Any
@@ -9,7 +10,7 @@ from . import _native
 from ._jobs import Run, Summary, printable
 
 SHOWN_ROWS = 20
-SHOWN_CHARACTERS = 48
+SHOWN_CHARACTERS = 90
 
 
 class Table:
@@ -33,7 +34,7 @@ class Table:
 
     def to_arrow(self) -> Any:
         """As a `pyarrow.Table`."""
-        import pyarrow
+        import pyarrow  # type: ignore[import-untyped, unused-ignore]
 
         return pyarrow.table(self)
 
@@ -48,7 +49,7 @@ class Table:
         return self.to_arrow().to_pandas()
 
     def _shown(self) -> tuple[list[list[str]], str]:
-        return first_rows(self.columns, iter(self._batches)), f"{len(self):,} rows"
+        return first_rows(self.columns, iter(self._batches)), "1 row" if len(self) == 1 else f"{len(self):,} rows"
 
     def __repr__(self) -> str:
         return as_text(*self._shown())
@@ -121,6 +122,8 @@ def first_rows(names: list[str], batches: Iterator[_native.Batch]) -> list[list[
 
 
 def shortened(text: str) -> str:
+    if re.fullmatch(r"-?\d+\.\d{7,}(e-?\d+)?", text):
+        return f"{float(text):.6g}"
     return printable(text if len(text) <= SHOWN_CHARACTERS else text[: SHOWN_CHARACTERS - 1] + "…")
 
 

@@ -39,6 +39,7 @@ class Tensors:
     legal_moves     int16 (rows, 218)  on request: like `move`, and then -1
 
     It can be iterated again and again. In a PyTorch `DataLoader` with `batch_size=None`, each worker gets its own part.
+    Import PyTorch before calling `tensors`.
     """
 
     def __init__(self, plan: Plan, choice: Choice, batch_size: int, legal_moves: bool) -> None:
@@ -56,18 +57,24 @@ class Tensors:
         return self.part(worker.id, worker.num_workers) if worker else self.part(0, 1)
 
     def part(self, index: int, count: int) -> Iterator[Arrays]:
-        """One of `count` parts, from 0, which together have every row once."""
+        """One of `count` parts, from 0, which together have every row once.
+
+        `game` tells games apart across the parts, but it may not be the number that the whole scan gives.
+        """
         if not 0 <= index < count:
             raise UsageError(f"there is no part {index} of {count}")
         plan = self._plan
         if count > 1:
             plan = replace(plan, threads=plan.threads or max(1, (os.cpu_count() or 1) // count), progress=False)
-        if count > 1 and self._can_be_sharded():
-            scan, batches = plan.native(shard=(index + 1, count)), (0, 1)
-        else:
-            scan, batches = plan.native(), (index, count)
+        if count == 1 or not self._can_be_sharded():
+            return self._batches(plan, None, (index, count))
+        # Each shard numbers its games from 0.
+        batches = self._batches(plan, (index + 1, count), (0, 1))
+        return (batch | {"game": batch["game"] * count + index} for batch in batches)
+
+    def _batches(self, plan: Plan, shard: tuple[int, int] | None, part: tuple[int, int]) -> Iterator[Arrays]:
         plies = _native.Plies(["default"], self._choice)
-        job = scan.tensors(plies, self._batch_size, self._choice.flip, self._legal_moves, batches)
+        job = plan.native(shard).tensors(plies, self._batch_size, self._choice.flip, self._legal_moves, part)
         return iter(Run(job, plan.progress))
 
     def _can_be_sharded(self) -> bool:
@@ -75,5 +82,5 @@ class Tensors:
         are_files = all(isinstance(source, str) and os.path.exists(source) for source in self._plan.sources)
         conditions = self._choice.conditions + [value for flag, value in self._plan.flags if flag == "where"]
         asks_place = any(re.search(r"\b(game|offset|file)\b", text, re.IGNORECASE) for text in conditions)
-        needs_all = self._choice.balance or any(flag in ("first", "dedup") for flag, _ in self._plan.flags)
+        needs_all = self._choice.balance or any(flag in ("first", "dedup", "skim") for flag, _ in self._plan.flags)
         return are_files and not asks_place and not needs_all

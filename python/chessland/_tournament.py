@@ -30,7 +30,7 @@ Player = str | Callable[[Position], object]
 
 
 def tournament(
-    players: Iterable[Player] | Mapping[str, Callable[[Position], object]],
+    players: Iterable[Player] | Mapping[str, Player],
     *,
     games: int = 10,
     seed: int = 1,
@@ -48,6 +48,8 @@ def tournament(
     With `against_roster`, each player meets built-in ones of its own strength instead, at their known ratings. `out`
     is a folder for the games and the tables.
     """
+    if isinstance(players, str):
+        players = [players]
     failures: list[BaseException] = []
     is_over = False
 
@@ -67,10 +69,14 @@ def tournament(
         if failures:
             raise failures[0]
 
-    named = players.items() if isinstance(players, Mapping) else [(getattr(it, "__name__", "player"), it) for it in players]
+    named = (
+        players.items() if isinstance(players, Mapping) else [(getattr(it, "__name__", "player"), it) for it in players]
+    )
     entrants = [player if isinstance(player, str) else (name, seated(player)) for name, player in named]
     try:
-        ratings, forfeits = Run(_native.tournament(entrants, games, seed, threads, against_roster, out), check=check).only()
+        ratings, forfeits = Run(
+            _native.tournament(entrants, games, seed, threads, against_roster, out), check=check
+        ).only()
     finally:
         is_over = True
     if forfeits:

@@ -90,9 +90,9 @@ impl Scan {
         Job::scanning(&self.0, move |scan, outbox| plies.batches(scan, |rows| outbox.send(Batch(rows))))
     }
 
-    /// Takes every `step`th batch, from the `first` on.
+    /// Of every `part.1` batches, it takes the one numbered `part.0`.
     fn tensors(&self, plies: &Plies, batch_size: usize, flip: bool, legal_moves: bool, part: (usize, usize)) -> Job {
-        let mut tensors = Tensors::new(batch_size, flip, legal_moves, part);
+        let mut tensors = Tensors::new(self.0.kernel, batch_size, flip, legal_moves, part);
         let plies = plies.0.clone().columns(tensors.columns());
         Job::scanning(&self.0, move |scan, outbox| {
             let summary = plies.batches(scan, |rows| tensors.add(&rows, outbox))?;

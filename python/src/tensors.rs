@@ -7,7 +7,11 @@ use arrow_array::{
     cast::AsArray,
     types::{Float64Type, Int64Type, UInt64Type},
 };
-use chessland::{Expression, ScanError, shakmaty::uci::UciMove};
+use chessland::{
+    Expression, ScanError,
+    internals::Kernel,
+    shakmaty::{Bitboard, uci::UciMove},
+};
 use numpy::{IntoPyArray, PyArrayMethods};
 use pyo3::{prelude::*, types::PyDict};
 
@@ -24,20 +28,13 @@ const SMALL: [(&str, &str); 5] =
     [("move", "move_code"), ("ply", "ply"), ("elo", "elo"), ("opponent_elo", "opponent_elo"), ("mate_in", "mate_in")];
 const FLOATS: [&str; 4] = ["clock", "opponent_clock", "eval", "score"];
 
-/// For each byte, a word that has each of its bits in a byte of its own.
-const SPREAD: [u64; 256] = {
-    let (mut spread, mut index) = ([0; 256], 0);
-    while index < 256 * 8 {
-        spread[index / 8] |= ((index as u64 / 8) >> (index % 8) & 1) << (index % 8 * 8);
-        index += 1;
-    }
-    spread
-};
+/// The most rows for which a batch takes its memory in advance.
+const MOST_RESERVED: usize = 1 << 16;
 
 #[derive(Default)]
 struct Arrays {
     board: Vec<i8>,
-    castling: Vec<bool>,
+    castling: Vec<[bool; 4]>,
     en_passant: Vec<i8>,
     side: Vec<i8>,
     game: Vec<i64>,
@@ -47,6 +44,7 @@ struct Arrays {
 }
 
 pub struct Tensors {
+    kernel: Kernel,
     batch_size: usize,
     flip: bool,
     legal_moves: bool,
@@ -58,8 +56,8 @@ pub struct Tensors {
 }
 
 impl Tensors {
-    pub fn new(batch_size: usize, flip: bool, legal_moves: bool, part: (usize, usize)) -> Self {
-        Self { batch_size, flip, legal_moves, part, batches: 0, rows: 0, arrays: Arrays::default() }
+    pub fn new(kernel: Kernel, batch_size: usize, flip: bool, legal_moves: bool, part: (usize, usize)) -> Self {
+        Self { kernel, batch_size, flip, legal_moves, part, batches: 0, rows: 0, arrays: Arrays::default() }
     }
 
     pub fn columns(&self) -> Vec<Expression> {
@@ -75,7 +73,13 @@ impl Tensors {
         while start < rows.num_rows() {
             let end = rows.num_rows().min(start.saturating_add(self.batch_size - self.rows));
             if self.is_wanted() {
-                self.arrays.add(rows, start..end, self.flip);
+                if self.rows == 0 {
+                    self.arrays = Arrays::with_capacity(self.batch_size.min(MOST_RESERVED));
+                }
+                self.kernel.widen(
+                    #[inline(always)]
+                    || self.arrays.add(rows, start..end, self.flip),
+                );
             }
             (self.rows, start) = (self.rows + end - start, end);
             if self.rows == self.batch_size {
@@ -93,6 +97,7 @@ impl Tensors {
 }
 
 /// Appends a column's values, with `missing` for each null.
+#[inline(always)]
 fn extend<T: ArrowPrimitiveType, V: Copy>(
     out: &mut Vec<V>,
     column: &dyn Array,
@@ -100,42 +105,83 @@ fn extend<T: ArrowPrimitiveType, V: Copy>(
     missing: V,
     convert: impl Fn(T::Native) -> V,
 ) {
-    let values = column.as_primitive::<T>().values()[rows.clone()].iter().map(|&value| convert(value));
-    match column.nulls() {
-        None => out.extend(values),
-        Some(nulls) => {
-            out.extend(values.zip(rows).map(|(value, row)| if nulls.is_valid(row) { value } else { missing }))
-        }
+    let start = out.len();
+    if column.null_count() == column.len() {
+        return out.resize(start + rows.len(), missing);
+    }
+    out.extend(column.as_primitive::<T>().values()[rows.clone()].iter().map(|&value| convert(value)));
+    if let Some(nulls) = column.nulls() {
+        let gaps = !&nulls.inner().slice(rows.start, rows.len());
+        gaps.set_indices().for_each(|row| out[start + row] = missing);
     }
 }
 
+/// A board's ranks, with a byte for each square. The sets must be mirrored in the a1-h8 diagonal, so that a shift
+/// brings one rank's squares to the lowest bit of each byte.
+#[inline(always)]
+fn ranks([low, middle, high, negative]: [u64; 4]) -> [u64; 8] {
+    std::array::from_fn(
+        #[inline(always)]
+        |rank| {
+            let squares = |set: u64| set >> rank & 0x0101_0101_0101_0101;
+            let roles = squares(low) | squares(middle) << 1 | squares(high) << 2;
+            // Two's complement in each byte. No role is 0, so nothing carries.
+            ((roles ^ (squares(negative) * 0xff)) + squares(negative)).to_le()
+        },
+    )
+}
+
 impl Arrays {
+    fn with_capacity(rows: usize) -> Self {
+        Self {
+            board: Vec::with_capacity(64 * rows),
+            castling: Vec::with_capacity(rows),
+            en_passant: Vec::with_capacity(rows),
+            side: Vec::with_capacity(rows),
+            game: Vec::with_capacity(rows),
+            small: std::array::from_fn(|_| Vec::with_capacity(rows)),
+            floats: std::array::from_fn(|_| Vec::with_capacity(rows)),
+            legal_moves: None,
+        }
+    }
+
+    /// Each step is a loop over whole columns, which the compiler turns into vector instructions.
+    #[inline(always)]
     fn add(&mut self, table: &RecordBatch, rows: Range<usize>, flip: bool) {
-        let [low, middle, high, mine, rooks, passed] =
-            ["low", "middle", "high", "mine", "castling_rooks", "en_passant_target"]
-                .map(|name| &table[name].as_primitive::<UInt64Type>().values()[..]);
-        let is_black = table["side"].as_boolean();
-        self.board.reserve(64 * rows.len());
-        for row in rows.clone() {
-            let (occupied, kings) = (low[row] | middle[row] | high[row], !low[row] & middle[row] & high[row]);
-            let negative = if is_black.value(row) && !flip { mine[row] } else { occupied ^ mine[row] };
-            let bytes = [low[row], middle[row], high[row], negative].map(u64::to_le_bytes);
-            let ranks: [u64; 8] = std::array::from_fn(|rank| {
-                let [low, middle, high, negative] = bytes.map(|bytes| SPREAD[usize::from(bytes[rank])]);
-                // Two's complement in each byte. No role is 0, so nothing carries.
-                (((low | middle << 1 | high << 2) ^ (negative * 0xff)) + negative).to_le()
-            });
-            self.board.extend_from_slice(bytemuck::cast_slice(&ranks));
+        let (count, first) = (rows.len(), self.side.len());
+        let sets = |name: &str| &table[name].as_primitive::<UInt64Type>().values()[rows.start..][..count];
+        let (low, middle, high, mine) = (sets("low"), sets("middle"), sets("high"), sets("mine"));
+        let (rooks, passed) = (sets("castling_rooks"), sets("en_passant_target"));
+        self.side.extend(table["side"].as_boolean().values().slice(rows.start, count).iter().map(i8::from));
+        let sides = &self.side[first..][..count];
+
+        let mut negative = vec![0; count];
+        for row in 0..count {
+            let theirs = (low[row] | middle[row] | high[row]) ^ mine[row];
+            negative[row] = if sides[row] == 1 && !flip { mine[row] } else { theirs };
+        }
+        let mut mirrored = [low, middle, high, &negative].map(<[u64]>::to_vec);
+        for sets in &mut mirrored {
+            sets.iter_mut().for_each(|set| *set = Bitboard(*set).flip_diagonal().0);
+        }
+        for row in 0..count {
+            let sets = [mirrored[0][row], mirrored[1][row], mirrored[2][row], mirrored[3][row]];
+            self.board.extend_from_slice(bytemuck::cast_slice(&ranks(sets)));
+        }
+
+        self.castling.resize(first + count, [false; 4]);
+        let castling = &mut self.castling[first..][..count];
+        for row in 0..count {
+            let kings = !low[row] & middle[row] & high[row];
             // A rook on a higher square than its king is on the king's side.
             let rights = |side: u64| {
                 let (rooks, below_king) = (rooks[row] & side, (kings & side).wrapping_sub(1));
                 [rooks & !below_king != 0, rooks & below_king != 0]
             };
-            self.castling.extend_from_slice([rights(occupied ^ negative), rights(negative)].as_flattened());
+            let ([short, long], [their_short, their_long]) = (rights(!negative[row]), rights(negative[row]));
+            castling[row] = [short, long, their_short, their_long];
         }
-        self.en_passant
-            .extend(passed[rows.clone()].iter().map(|&set| if set == 0 { -1 } else { set.trailing_zeros() as i8 }));
-        self.side.extend(rows.clone().map(|row| i8::from(is_black.value(row))));
+        self.en_passant.extend(passed.iter().map(|&set| if set == 0 { -1 } else { set.trailing_zeros() as i8 }));
         extend::<Int64Type, _>(&mut self.game, &table["game"], rows.clone(), 0, |game| game);
         for (out, (_, name)) in self.small.iter_mut().zip(SMALL) {
             extend::<Int64Type, _>(out, &table[name], rows.clone(), 0, |value| value as i16);
@@ -156,7 +202,7 @@ impl Arrays {
     fn into_dict(self, py: Python<'_>) -> PyResult<Py<PyAny>> {
         let (dict, rows) = (PyDict::new(py), self.side.len());
         dict.set_item("board", self.board.into_pyarray(py).reshape([rows, 8, 8])?)?;
-        dict.set_item("castling", self.castling.into_pyarray(py).reshape([rows, 4])?)?;
+        dict.set_item("castling", self.castling.into_flattened().into_pyarray(py).reshape([rows, 4])?)?;
         dict.set_item("en_passant", self.en_passant.into_pyarray(py))?;
         dict.set_item("side", self.side.into_pyarray(py))?;
         dict.set_item("game", self.game.into_pyarray(py))?;

@@ -193,20 +193,24 @@ pub(super) fn floor(kernel: Kernel, kind: Type, vector: &mut Vector) {
     }
 }
 
+/// Rounds the float's exact value: 0.15 is stored as a little less, and so becomes 0.1.
+fn round_float(value: f64, places: i32) -> f64 {
+    let (size, power) = (value.abs(), 10_f64.powi(places.abs()));
+    let scaled = if places < 0 { size / power } else { size * power };
+    if scaled >= 2_f64.powi(53) {
+        return value;
+    }
+    // Scaling may itself have rounded up to a half.
+    let was_less = || if places < 0 { scaled.mul_add(power, -size) > 0.0 } else { size.mul_add(power, -scaled) < 0.0 };
+    let whole = if scaled.fract() == 0.5 && was_less() { scaled.floor() } else { scaled.round() };
+    (if places < 0 { whole * power } else { whole / power }).copysign(value)
+}
+
 pub(super) fn round(from: Type, places: i32, to: Type, vector: &mut Vector) -> Result<(), &'static str> {
-    let power = 10_f64.powi(places.abs());
     let dropped = 10_i128.pow((scale(from) as i32 - places).max(0) as u32);
     let rounded = |_, value: i64| {
         if from == Type::Float {
-            let value = float(value);
-            let rounded = if places < 0 { (value / power).round() * power } else { (value * power).round() / power };
-            return Some(bits(if rounded.is_finite() {
-                rounded
-            } else if places < 0 {
-                0.0
-            } else {
-                value
-            }));
+            return Some(bits(round_float(float(value), places)));
         }
         let value = if from == Type::Unsigned { i128::from(value as u64) } else { value.into() };
         let rounded = (value + value.signum() * (dropped / 2)) / dropped * 10_i128.pow((-places).max(0) as u32);

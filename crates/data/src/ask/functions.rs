@@ -126,8 +126,12 @@ pub static FUNCTIONS: [Function; 18] = [
     function("coalesce(X, ...)", MANY, "The first that is not null", |args, _, span| {
         unify(args).map(|(args, kind)| Node::new(Op::Coalesce, args, kind, span))
     }),
-    function("nullif(X, Y)", (2, 2), "X, or null where it equals Y", |args, _, span| {
+    function("nullif(X, Y)", (2, 2), "X, or null where it equals Y", |mut args, _, span| {
         let subject = args[0].clone();
+        // Any divisor may be guarded by `nullif(X, 0)`, even one that is never 0.
+        if subject.kind.is_number() {
+            args[0].values = Values::Any;
+        }
         case(vec![compare(Comparison::Equal, args, span)?, Node::value(None, Type::Null, span), subject], span)
     }),
 ];
