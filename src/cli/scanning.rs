@@ -2,6 +2,7 @@
 
 use std::{
     path::PathBuf,
+    sync::Arc,
     time::{Duration, Instant},
 };
 
@@ -17,7 +18,7 @@ use crate::{
 
 #[derive(clap::Args)]
 pub(super) struct ScanArgs {
-    /// PGN (plain, zstd, gzip, bzip2, xz or zip), packed Parquet or Arrow, a folder, an http(s) URL, or - for stdin
+    /// PGN, CSV, JSON, Parquet or Arrow (plain, zstd, gzip, bzip2, xz, zip, tar or 7z), a folder, an http(s) URL, or - for stdin
     #[arg(value_name = "INPUT", required_unless_present = "demo")]
     inputs: Vec<PathBuf>,
     /// Read the engine-played games that come with chessland
@@ -45,7 +46,55 @@ pub(super) struct ScanArgs {
     #[arg(long, hide_short_help = true)]
     stats: bool,
     #[command(flatten)]
+    reading: ReadingArgs,
+    #[command(flatten)]
     filters: FilterArgs,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Reading the inputs")]
+struct ReadingArgs {
+    /// Read only this share of each file, spread evenly over it and chosen by --seed: 0.01 or 1%
+    #[arg(long, value_name = "SHARE", conflicts_with = "shard")]
+    skim: Option<String>,
+    /// A table's column for the moves or a tag, as in moves=line or white_elo=rating1
+    #[arg(long, value_name = "ROLE=NAME")]
+    column: Vec<String>,
+    /// The text's encoding, such as windows-1251 [default: UTF-8, else windows-1252]
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<String>,
+    /// What the 90 of a time control such as 90+30 counts: seconds or minutes [default: seconds]
+    #[arg(long, value_name = "UNIT")]
+    time_unit: Option<String>,
+    /// Send a header with every download, as in 'Authorization: Bearer TOKEN'
+    #[arg(long, value_name = "HEADER", env = "CHESSLAND_HEADER", hide_env_values = true)]
+    header: Vec<String>,
+    /// How long a download may be silent before it connects again [default: 60]
+    #[arg(long, value_name = "SECONDS", hide_short_help = true)]
+    idle_timeout: Option<String>,
+    /// How long a download goes on trying without a new byte [default: 900]
+    #[arg(long, value_name = "SECONDS", hide_short_help = true)]
+    retry_for: Option<String>,
+}
+
+impl ReadingArgs {
+    fn add_to(&self, mut filter: Filter) -> Result<Filter, ScanError> {
+        let flags = [
+            ("skim", self.skim.as_slice()),
+            ("column", &self.column),
+            ("encoding", self.encoding.as_slice()),
+            ("time-unit", self.time_unit.as_slice()),
+            ("header", &self.header),
+            ("idle-timeout", self.idle_timeout.as_slice()),
+            ("retry-for", self.retry_for.as_slice()),
+        ];
+        for (flag, values) in flags {
+            for value in values {
+                filter = filter.with(flag, value)?;
+            }
+        }
+        Ok(filter)
+    }
 }
 
 #[derive(clap::Args)]
@@ -118,8 +167,8 @@ struct FilterArgs {
 }
 
 impl FilterArgs {
-    fn filter(&self) -> Result<Filter, ScanError> {
-        let seed = self.seed.filter(|&seed| seed != 0 && self.sample.is_some()).map(|seed| seed.to_string());
+    fn filter(&self, skims: bool) -> Result<Filter, ScanError> {
+        let seed = self.seed.filter(|&seed| seed != 0 && (skims || self.sample.is_some())).map(|seed| seed.to_string());
         let once = [
             ("rating", &self.rating),
             ("speed", &self.speed),
@@ -155,7 +204,9 @@ impl FilterArgs {
 impl ScanArgs {
     pub(super) fn scan(&self) -> Result<Scan, Misuse> {
         let inputs = self.inputs.iter().map(Input::new).chain(self.demo.then(Input::demo));
-        let filter = self.filters.filter().map_err(|error| Misuse(error.to_string()))?;
+        let filter = self.filters.filter(self.reading.skim.is_some());
+        let filter =
+            filter.and_then(|filter| self.reading.add_to(filter)).map_err(|error| Misuse(error.to_string()))?;
         let mut scan = Scan::new(inputs).filter(filter).strict(self.strict);
         scan.threads = self.threads.map_or(scan.threads, usize::from);
         scan.verify = self.verify;
@@ -201,10 +252,13 @@ impl ScanArgs {
     ) -> anyhow::Result<(T, Summary)> {
         let (meter, started) = (Meter::new(), Instant::now());
         let shown = meter.clone();
-        let scan = self.scan()?.on_progress(move |progress| shown.show(progress));
+        let mut scan = self.scan()?.on_progress(move |progress| shown.show(progress));
+        let warned = meter.clone();
+        scan.filter.reading.patience.on_wait = Arc::new(move |message| warned.warn(&term::plain(message)));
         let outcome = job(&scan, &meter);
         meter.0.finish_and_clear();
         let (done, summary) = outcome?;
+        summary.notes.iter().for_each(|note| term::note(&term::plain(note)));
         summary.warnings.iter().for_each(|warning| term::warn(&term::plain(warning)));
         let skipped: u64 = summary.games.skipped.values().sum();
         if summary.games.skipped.values().any(|&games| games > Summary::LOCATED) {

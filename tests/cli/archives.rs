@@ -6,10 +6,10 @@ use chessland::{Collector, Game, Input, Scan};
 
 use crate::{
     common::Dir,
-    fixtures::{GAMES, archive, pzstd, read},
+    fixtures::{GAMES, archive, lines, pzstd, read, verdicts},
 };
 
-fn gzip(text: &[u8]) -> Vec<u8> {
+pub fn gzip(text: &[u8]) -> Vec<u8> {
     let mut encoder = flate2::write::GzEncoder::new(Vec::new(), Default::default());
     encoder.write_all(text).unwrap();
     encoder.finish().unwrap()
@@ -177,4 +177,73 @@ fn what_is_not_pgn_says_so() {
     }
     assert!(dir.fails(&["fates", "--demo", "missing.pgn"], 1).contains("missing.pgn"));
     assert!(!dir.path("out/fates.arrow").exists());
+}
+
+/// A zip as the `zip` crate writes it to a pipe, with sizes after the data, or to a file.
+fn real_zip(members: &[(&str, &[u8])], method: ::zip::CompressionMethod, is_piped: bool, is_large: bool) -> Vec<u8> {
+    fn fill<W: Write + std::io::Seek>(
+        mut zip: ::zip::ZipWriter<W>,
+        members: &[(&str, &[u8])],
+        options: ::zip::write::SimpleFileOptions,
+    ) -> W {
+        for (name, content) in members {
+            zip.start_file(*name, options).unwrap();
+            zip.write_all(content).unwrap();
+        }
+        zip.finish().unwrap()
+    }
+    let options = ::zip::write::SimpleFileOptions::default().compression_method(method).large_file(is_large);
+    if is_piped {
+        fill(::zip::ZipWriter::new_stream(Vec::new()), members, options).into_inner()
+    } else {
+        fill(::zip::ZipWriter::new(std::io::Cursor::new(Vec::new())), members, options).into_inner()
+    }
+}
+
+#[test]
+fn a_zip_reads_alike_from_a_file_and_a_pipe_whatever_else_it_holds() {
+    let (dir, text) = (Dir::new(), archive(150));
+    dir.write("plain", text.repeat(2));
+    let (expected, inner) = (read(&dir, &["plain"]), zip(&[("a", b"Notes."), ("b.pgn", text.as_bytes())]));
+    for method in [::zip::CompressionMethod::Stored, ::zip::CompressionMethod::Deflated] {
+        for (is_piped, is_large) in [(false, false), (true, false), (true, true)] {
+            let members: [(&str, &[u8]); 3] = [("logo.bmp", b"BM"), ("a.pgn", text.as_bytes()), ("more.zip", &inner)];
+            let mut file = real_zip(&members, method, is_piped, is_large);
+            // The first member's method, in its header and in the directory, becomes one that cannot be unpacked.
+            let entry = file.windows(8).rposition(|name| name == b"logo.bmp").unwrap() - 46;
+            (file[8], file[entry + 10]) = (98, 98);
+            dir.write("all.zip", &file);
+            for input in ["all.zip", "-"] {
+                let ran = dir.run_with(&["games", input, "--include-skipped"], &file);
+                assert!(verdicts(&lines(&ran.stdout)) == expected, "{input} {method} {is_piped}: {}", ran.stderr);
+                assert!(ran.code == Some(0) && ran.stderr.contains("logo.bmp: it is encrypted, or"), "{}", ran.stderr);
+            }
+        }
+    }
+    let mut file = zip(&[("a.pgn", text.as_bytes()), ("b.pgn", text.as_bytes())]);
+    file[8] = 98;
+    dir.write("odd.zip", file);
+    assert!(dir.fails(&["fates", "odd.zip"], 1).contains("a.pgn: it is encrypted, or packed by"));
+}
+
+#[test]
+fn tar_and_7z_are_unpacked_and_their_damage_is_told() {
+    let dir = Dir::new();
+    let (tar, seven) = (include_bytes!("../input-cases/tar-of-gzip.tar"), include_bytes!("../archives/two.7z"));
+    for (file, games) in [(&gzip(tar)[..], 3), (seven, 5), (&gzip(seven), 5)] {
+        dir.write("file", file);
+        assert_eq!(read(&dir, &["file"]).len(), games);
+    }
+    let second = tar.windows(5).rposition(|magic| magic == b"ustar").unwrap() - 257;
+    for cut in [second, second + 100, second + 540] {
+        dir.write("cut", &tar[..cut]);
+        let ran = dir.run(&["games", "cut"]);
+        assert!(ran.code == Some(0) && ran.stderr.contains("cut off"), "{cut}: {}", ran.stderr);
+    }
+    let mut damaged = *seven;
+    damaged[100] ^= 1;
+    for file in [&damaged[..], &seven[..200]] {
+        dir.write("bad.7z", file);
+        assert!(dir.fails(&["fates", "bad.7z"], 1).contains("bad.7z"));
+    }
 }

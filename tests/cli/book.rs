@@ -82,7 +82,10 @@ fn the_book_is_the_same_spilled_split_or_in_passes() {
     let run = |args: &[&str]| {
         dir.ok(&[&["book", "games.pgn", "--by", "speed,year"], args].concat());
         assert!(
-            std::fs::read_dir(dir.path("out")).unwrap().all(|entry| entry.unwrap().path().is_file()),
+            std::fs::read_dir(dir.path("out")).unwrap().all(|entry| {
+                let path = entry.unwrap().path();
+                path.is_file() || path.ends_with("previous")
+            }),
             "nothing temporary is left"
         );
         (tables(&dir, "out"), rows(&dir, "out/depth.arrow"))

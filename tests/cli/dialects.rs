@@ -27,7 +27,7 @@ fn cases() -> Vec<(String, Vec<u8>, Vec<String>)> {
     cases
 }
 
-fn kernels() -> Vec<String> {
+pub fn kernels() -> Vec<String> {
     chessland::internals::Kernel::available().iter().map(|kernel| kernel.to_string()).collect()
 }
 
@@ -108,10 +108,23 @@ fn other_spellings_of_each_kind() {
     add(b"1. e4 e5 2. bc4 bc5 3. b4 bxb4 1-0", &[&format!("1-0 {open} f1c4 f8c5 b2b4 c5b4")]);
     add(format!("{to_castle} 0-0").as_bytes(), &[&format!("* {castled}")]);
     add(b"1. e4 e5 0-0", &[&format!("* {open}")]);
+    for ending in ["Resigns.", "Black resigns", "and White wins!", "mate", "D {diagram}", "N", "; 2. Nf3 was better\n"]
+    {
+        add(format!("1. e4 e5 {ending} 1-0").as_bytes(), &[&format!("1-0 {open}")]);
+    }
+    add(b"1. e4 ; 1... c5 2. Nf3\n1... e5 2. Nf3 1-0", &[&format!("1-0 {open} g1f3")]);
+    for sign in ["bxa8+=Q", "bxa8+Q", "bxa8#=Q"] {
+        add(format!("{to_promote} {sign} 1-0").as_bytes(), &[&format!("1-0 {promoted}")]);
+    }
     add(b"1. e4 0000 2. d4 1-0", &["null-move"]);
     for bad in [
         "1. e4 e5 2. Cf3 1-0",
         "1. e4 e5 ) 1-0",
+        "1. e4 e5; 2. Nf3 Nc6; 3. d4 1-0",
+        "1. e4 e5; 2. Nf3 Nc6;\n1-0",
+        "1. e4; e5\n2. d5; Nf6\n3. c4 1-0",
+        "1. e4 resigns e5 1-0",
+        "1. e4 N f6 1-0",
         "1. e4 } e5 1-0",
         "1. e4 e5 1-0 2. Nf3 Nc6 1-0",
         "1. e4\n[Diagram]\ne5 1-0",
@@ -169,9 +182,37 @@ fn tag_values() {
 #[test]
 fn stray_text_does_not_split_a_game_s_tags() {
     let dir = Dir::new();
-    for stray in [" checked by Zoë", "\0", "\nsee page 2"] {
+    for stray in [" checked by Zoë", " (from a forum)", " <- e4 player", " = 2nd copy", " 3 of 7", "\0", "\nsee page 2"]
+    {
         dir.write("case.pgn", format!("[Variant \"Atomic\"]{stray}\n[Result \"1-0\"] ok?\n\n1. e4 1-0\n"));
         assert_eq!(read(&dir, &["case.pgn"]), ["variant"], "{stray}");
+    }
+}
+
+#[test]
+fn tags_in_typographic_quotes_are_read() {
+    let dir = Dir::new();
+    for (open, close) in [("“", "”"), ("„", "“"), ("«", "»"), ("\"", "”"), ("”", "\"")] {
+        let text = format!("[White {open}Åsa{close}] me\n[Result {open}0-1{close}]\n\n1. e4 e5\n\n").repeat(2);
+        for file in [text.as_bytes(), &encoding_rs::WINDOWS_1252.encode(&text).0] {
+            dir.write("case.pgn", file);
+            let games = lines(&dir.ok(&["games", "case.pgn"]));
+            assert_eq!(json!([games.len(), games[1]["white"], games[1]["result"]]), json!([2, "Åsa", "0-1"]), "{text}");
+        }
+    }
+}
+
+#[test]
+fn time_controls_in_minutes_are_converted_once() {
+    let dir = Dir::new();
+    dir.write("club.pgn", "[TimeControl \"90+30\"]\n\n1. e4 1-0\n\n[TimeControl \"3+2\"]\n\n1. d4 1-0\n");
+    assert!(dir.run(&["fates", "club.pgn", "--by=speed"]).stderr.contains("--time-unit minutes"));
+    dir.ok(&["games", "club.pgn", "--time-unit=minutes", "-o", "club.parquet"]);
+    for args in [&["club.pgn", "--time-unit=minutes"][..], &["club.parquet"], &["club.parquet", "--time-unit=minutes"]]
+    {
+        let games = lines(&dir.ok(&[&["games", "--speed=classical,blitz"], args].concat()));
+        let seen: Vec<_> = games.iter().map(|game| [&game["time_control"], &game["speed"]]).collect();
+        assert_eq!(seen, [["5400+30", "classical"], ["180+2", "blitz"]], "{args:?}");
     }
 }
 
@@ -214,6 +255,7 @@ fn games_hidden_in_another_encoding_are_not_lost_in_silence() {
     for parts in [[&plain, &little], [&plain, &big], [&plain, &binary], [&little, &plain], [&big, &plain]] {
         dir.write("joined", [&parts[0][..], parts[1]].concat());
         for options in [&["--chunk-size=16"][..], &["--player=nobody"]] {
+            let _ = fs::remove_dir_all(dir.path("out"));
             dir.ok(&[&["fates", "joined"], options].concat());
             assert_eq!(dir.json("out/fates.json")["games"]["skipped"], serde_json::json!({"unreadable": 1}));
         }

@@ -173,3 +173,25 @@ fn a_book_checkpoint_of_format_2_resumes() {
     dir.ok(&["book", "six.pgn", "--by=speed", "--out=whole"]);
     assert_same(&tables(&dir, "out"), &tables(&dir, "whole"), "resumed");
 }
+
+#[test]
+fn fates_tournaments_and_packed_games_of_format_2_open() {
+    let dir = with_six_games();
+    for name in ["clocks.pgn", "games.arrow", "games.parquet", "fates", "tournament"] {
+        unpack(&dir, &format!("format-2/{name}"), name);
+    }
+    dir.ok(&["fates", "six.pgn", "--detail", "--by=speed"]);
+    assert_same(&tables(&dir, "fates"), &tables(&dir, "out"), "fates");
+    for table in ["fates", "survival", "captures", "lifetimes", "occupancy"] {
+        assert_copy_agrees(&dir, &format!("fates/{table}"));
+    }
+    assert_eq!(dir.ok(&["heatmap", "d7", "--from=fates"]), dir.ok(&["heatmap", "d7"]));
+    assert_copy_agrees(&dir, "tournament/tournament");
+    assert_copy_agrees(&dir, "tournament/ratings");
+    dir.ok(&["report", "--from=tournament", "-o", "report.html"]);
+    assert!(String::from_utf8(dir.read("report.html")).unwrap().contains("cccp"));
+    let pgn = |inputs: &[&str]| dir.ok(&[&["games", "--format=pgn", "--clocks", "--evals"], inputs].concat());
+    for packed in ["games.arrow", "games.parquet"] {
+        assert_eq!(pgn(&[packed]), pgn(&["six.pgn", "clocks.pgn"]));
+    }
+}

@@ -10,6 +10,7 @@ mod comments;
 mod lexer;
 mod movetext;
 mod notes;
+mod numbering;
 mod pasted;
 mod reader;
 mod section;
@@ -19,6 +20,7 @@ mod tags;
 mod token;
 mod tuned;
 mod values;
+mod words;
 
 pub use boundary::{guess_start, sure_start};
 pub use chars::decode;

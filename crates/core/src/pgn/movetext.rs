@@ -4,7 +4,9 @@ use super::{
     GameResult, MAX_PLIES, SkipReason, Token,
     chars::{folded, is_line_end, line_end, line_ends, skip_blanks},
     lexer::{self, Item},
+    numbering::Numbering,
     section::opens_section,
+    words,
 };
 
 /// What ended a game's moves.
@@ -32,12 +34,20 @@ pub(super) struct Moves {
 pub(super) fn read(text: &[u8], start: usize, has_tags: bool, tokens: &mut Vec<Token>) -> Moves {
     let mut moves = Moves { stop: Stop::Text, end: text.len(), problem: None, last_word: 0..0 };
     let (mut depth, mut opened, mut plies, mut previous_end) = (0_usize, start, 0, start);
-    let mut paragraph = None;
+    let (mut paragraph, mut numbering) = (None, Numbering::default());
+    // Where words such as `White resigns` began.
+    let mut closing_words = None;
     for (item, at, end) in lexer::items(text, start) {
         // Where the words since the last blank line began, as long as none of them is a move.
         paragraph = if line_ends(&text[previous_end..at]) > 1 { Some(at) } else { paragraph }
             .filter(|_| matches!(item, Item::Mark | Item::Number | Item::Unknown));
         let mut object = |reason, at| moves.problem = moves.problem.or(Some((reason, at)));
+        if depth == 0 {
+            let hidden_moves = numbering.see(text, item, at, end);
+            if let Some(at) = hidden_moves.or(closing_words.filter(|_| matches!(item, Item::Move(_)))) {
+                object(SkipReason::BadSyntax, at);
+            }
+        }
         let stop = match item {
             Item::Section => Some((Stop::Neighbour, at)),
             Item::CommentLeftOpen => {
@@ -79,6 +89,11 @@ pub(super) fn read(text: &[u8], start: usize, has_tags: bool, tokens: &mut Vec<T
             Item::Unknown if moves.problem.is_none() && paragraph.is_some() && is_heading(text, at) => {
                 Some((Stop::Neighbour, at))
             }
+            Item::Unknown if words::is_closing(&text[at..end]) => {
+                closing_words = closing_words.or(Some(at));
+                None
+            }
+            Item::Unknown if plies > 0 && end < text.len() && words::is_annotation(text, at, end) => None,
             Item::Unknown | Item::Close => {
                 let is_cut = item == Item::Unknown && (end == text.len() || is_cut_tag(text, at));
                 moves.problem =
@@ -93,6 +108,7 @@ pub(super) fn read(text: &[u8], start: usize, has_tags: bool, tokens: &mut Vec<T
         }
         previous_end = end;
     }
+    moves.problem = moves.problem.or(numbering.hidden_end().map(|at| (SkipReason::BadSyntax, at)));
     if depth > 0 {
         let at_the_end = moves.stop == Stop::Text;
         moves.stop = if at_the_end { Stop::Inside } else { moves.stop };

@@ -5,11 +5,14 @@ use super::{
     chars::skip_blanks,
     lexer::{self, Item},
     movetext::{self, Next, Stop},
+    numbering::leading_number,
     section,
     tags::TagSpans,
 };
 
 pub const SEVERAL_GAMES: &str = "there is more than one game here: give one at a time";
+
+const HIDDEN_MOVES: &str = "a ; hides the rest of its line, and there are moves after one: remove it";
 
 pub struct Pasted<'a> {
     /// The value of its `FEN` tag.
@@ -31,7 +34,7 @@ pub fn pasted(text: &str, takes_chess960: bool) -> Result<Pasted<'_>, String> {
     let has_tags = first < bytes.len() && section::opens_section(bytes, first);
     let mut spans = TagSpans::default();
     let start = if has_tags { section::read(bytes, first, &mut spans).end } else { first };
-    let tags = Tags { text: bytes, start: first, spans: &spans };
+    let tags = Tags { text: bytes, start: first, spans: &spans, in_minutes: false };
     let is_variant = match Start::of(&tags) {
         Ok(_) => !takes_chess960 && Start::unwanted(&tags) == SkipReason::Variant,
         Err(reason) => reason == SkipReason::Variant,
@@ -62,7 +65,7 @@ pub fn pasted(text: &str, takes_chess960: bool) -> Result<Pasted<'_>, String> {
                 moves.push(Written { token, text: text.get(at..end).unwrap_or_default(), number: number.take() });
             }
             Item::LineComment if starts_numbered_move(&bytes[..end], at + 1) => {
-                return Err("a ; hides the rest of its line, and there are moves after one: remove it".to_owned());
+                return Err(HIDDEN_MOVES.to_owned());
             }
             _ => {}
         }
@@ -100,12 +103,6 @@ fn starts_numbered_move(text: &[u8], at: usize) -> bool {
     items.next() == Some(Item::Number) && matches!(items.find(|item| *item != Item::Number), Some(Item::Move(_)))
 }
 
-/// None for dots alone.
-fn leading_number(word: &[u8]) -> Option<u32> {
-    let digits = word.iter().take_while(|byte| byte.is_ascii_digit()).map(|digit| u32::from(digit - b'0'));
-    digits.reduce(|number, digit| number.saturating_mul(10).saturating_add(digit))
-}
-
 fn word(text: &str, at: usize) -> String {
     text.get(at..).and_then(|rest| rest.split_whitespace().next()).unwrap_or_default().chars().take(40).collect()
 }
@@ -116,6 +113,7 @@ fn explain(text: &str, reason: SkipReason, at: usize) -> String {
     match (reason, word.chars().next(), is_novelty) {
         (SkipReason::TooLong, ..) => "this game is too long".to_owned(),
         (SkipReason::NullMove, ..) => format!("{word:?} is a null move, which no game can have"),
+        (_, Some(';'), _) => HIDDEN_MOVES.to_owned(),
         (_, Some('{'), _) => format!("the comment that starts {word:?} is never closed: add a }}"),
         (_, Some('('), _) => format!("the variation that starts {word:?} is never closed: add a )"),
         (_, Some('['), _) => {

@@ -61,12 +61,19 @@ pub struct RawGame {
     pub may_be_cut: bool,
     /// Whether it ends in checkmate, if a packed archive vouches for that.
     pub checkmate: Option<bool>,
+    /// Its time control gives its periods in minutes.
+    pub in_minutes: bool,
 }
 
 impl RawGame {
     #[inline]
     pub fn tags<'a>(&'a self, text: &'a [u8]) -> Tags<'a> {
-        Tags { text: &text[..self.tags_end as usize], start: self.start as usize, spans: &self.spans }
+        Tags {
+            text: &text[..self.tags_end as usize],
+            start: self.start as usize,
+            spans: &self.spans,
+            in_minutes: self.in_minutes,
+        }
     }
 
     #[inline]

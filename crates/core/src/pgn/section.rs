@@ -28,7 +28,32 @@ pub(super) fn opens_tag(text: &[u8], at: usize) -> bool {
     let text = &text[at..text.len().min(at + TAG_LOOKAHEAD)];
     let name = skip_blanks_in_line(text, 1);
     let end = name_end(text, name);
-    text.first() == Some(&b'[') && end > name && text.get(skip_blanks_in_line(text, end)) == Some(&b'"')
+    text.first() == Some(&b'[') && end > name && {
+        let value = skip_blanks_in_line(text, end);
+        text.get(value) == Some(&b'"') || (value > end && curly_quote(text, value).is_some())
+    }
+}
+
+/// Where the typographic quote at `at` ends, in UTF-8 or CP1252.
+fn curly_quote(text: &[u8], at: usize) -> Option<usize> {
+    match text.get(at..)? {
+        [0xe2, 0x80, 0x9c..=0x9f, ..] => Some(at + 3),
+        [0xc2, 0xab | 0xbb, ..] => Some(at + 2),
+        [0x84 | 0x93 | 0x94 | 0xab | 0xbb, ..] => Some(at + 1),
+        _ => None,
+    }
+}
+
+/// The first quote of any kind that a `]` follows in a tag's line, and the end of that `]`.
+fn any_closing_quote(line: &[u8], start: usize) -> Option<(usize, usize)> {
+    // A quote of CP1252 is the last byte of many a letter in UTF-8.
+    let is_utf8 = str::from_utf8(&line[start..]).is_ok();
+    (start..line.len()).find_map(|at| {
+        let end =
+            if line[at] == b'"' { at + 1 } else { curly_quote(line, at).filter(|&end| !is_utf8 || end > at + 1)? };
+        let bracket = skip_blanks_in_line(line, end);
+        (line.get(bracket) == Some(&b']')).then_some((at, bracket + 1))
+    })
 }
 
 /// Whether tags start at `at`: a sound one, or a damaged one with a sound one on the next line.
@@ -72,7 +97,7 @@ pub(super) fn tag_line(text: &[u8], at: usize) -> Option<TagLine<'_>> {
     let start = skip_blanks_in_line(text, after_name);
     let name = &text[name..after_name];
     let quoted = text.get(start) == Some(&b'"');
-    let start = start + usize::from(quoted);
+    let start = curly_quote(text, start).filter(|_| !name.is_empty()).unwrap_or(start + usize::from(quoted));
     if let Some((quote, end)) = quoted.then(|| closing_quote(text, start)).flatten() {
         return Some(TagLine { name, value: Span::new(start, quote), end, closed: true });
     }
@@ -80,6 +105,9 @@ pub(super) fn tag_line(text: &[u8], at: usize) -> Option<TagLine<'_>> {
     let end = (start..text.len())
         .find(|&at| is_line_end(text[at]) || (text[at] == b'[' && opens_tag(text, at)))
         .unwrap_or(text.len());
+    if let Some((quote, end)) = any_closing_quote(&text[..end], start) {
+        return Some(TagLine { name, value: Span::new(start, quote), end, closed: true });
+    }
     let line = text[start..end].trim_ascii_end();
     let length = line.iter().rposition(|byte| !b"\"] ".contains(byte)).map_or(0, |last| last + 1);
     Some(TagLine { name, value: Span::new(start, start + length), end, closed: line.ends_with(b"]") })
@@ -139,13 +167,23 @@ pub(super) fn tag_lines(text: &[u8], mut at: usize) -> impl Iterator<Item = (Tag
 fn stray_text(text: &[u8], at: usize) -> Option<usize> {
     let end = line_end(&text[..text.len().min(at + 256)], at);
     let next = skip_blanks(text, end);
-    let is_among_tags = !lexer::starts_line(text, at) || (line_ends(&text[end..next]) == 1 && opens_tag(text, next));
-    let is_prose = || {
-        let mut items = lexer::items(&text[..end], at).map(|(item, ..)| item);
-        items.next() == Some(Item::Unknown)
-            && items.all(|item| matches!(item, Item::Unknown | Item::Number | Item::Mark))
+    let follows_tag = !lexer::starts_line(text, at);
+    let precedes_tag = line_ends(&text[end..next]) == 1 && opens_tag(text, next);
+    if next == end || !(follows_tag || precedes_tag) {
+        return None;
+    }
+    let items = lexer::items(&text[..end], at).map(|(item, ..)| item);
+    let items: Vec<Item> = items.take_while(|item| *item != Item::Section).collect();
+    let is_word = |item: &Item| matches!(item, Item::Unknown | Item::Number | Item::Mark | Item::Open | Item::Close);
+    let is_remark = if follows_tag && precedes_tag {
+        // Between two tags a remark may name moves too, as long as it does not start as a game does.
+        let first = items.iter().find(|item| **item != Item::Number);
+        !matches!(first, Some(Item::Move(_) | Item::Result(_) | Item::CommentToTheEnd))
+    } else {
+        items.iter().all(is_word)
+            && items.iter().find(|item| !matches!(item, Item::Mark | Item::Open)) == Some(&Item::Unknown)
     };
-    (next > end && is_among_tags && is_prose()).then_some(end)
+    is_remark.then_some(end)
 }
 
 /// A game's tags as the plain reader found them.

@@ -136,6 +136,8 @@ pub struct Tags<'a> {
     pub(super) text: &'a [u8],
     pub(super) start: usize,
     pub(super) spans: &'a TagSpans,
+    /// The time control is written in minutes, and is given out in seconds.
+    pub(super) in_minutes: bool,
 }
 
 impl<'a> Tags<'a> {
@@ -151,10 +153,12 @@ impl<'a> Tags<'a> {
 
     /// Every tag's name and value, in the order written.
     pub fn iter(&self) -> impl Iterator<Item = (&'a str, Cow<'a, str>)> + use<'a> {
-        let text = self.text;
+        let (text, in_minutes) = (self.text, self.in_minutes);
         section::tag_lines(text, self.start).filter_map(move |(line, _)| {
             let name = str::from_utf8(line.name).ok().filter(|name| !name.is_empty())?;
-            Some((name, unescape(&text[line.value.range()])))
+            let value = unescape(&text[line.value.range()]);
+            let converts = in_minutes && name.eq_ignore_ascii_case(Tag::TimeControl.name());
+            Some((name, if converts { values::minutes_to_seconds(&value).into() } else { value }))
         })
     }
 
@@ -210,7 +214,21 @@ impl<'a> Tags<'a> {
 
     /// The class of the time control.
     pub fn speed(&self) -> Option<Speed> {
+        if self.in_minutes {
+            return Speed::of_time_control(self.control_in_seconds().as_bytes());
+        }
         Speed::of_time_control(self.raw(Tag::TimeControl))
+    }
+
+    #[cold]
+    fn control_in_seconds(&self) -> String {
+        values::minutes_to_seconds(&unescape(self.raw(Tag::TimeControl)))
+    }
+
+    /// Whether the time control seems to be in minutes. A site that links to its games writes seconds.
+    #[doc(hidden)]
+    pub fn control_looks_like_minutes(&self) -> bool {
+        self.link_tag().is_none() && values::looks_like_minutes(self.raw(Tag::TimeControl))
     }
 
     /// The seconds added after each move, if the time control is `base` or `base+increment`.
@@ -259,7 +277,8 @@ impl<'a> Tags<'a> {
 
     #[doc(hidden)]
     pub fn known(&self, tag: Tag) -> Option<Cow<'a, str>> {
-        self.spans.has(tag).then(|| unescape(self.raw(tag)))
+        let converts = self.in_minutes && tag == Tag::TimeControl;
+        self.spans.has(tag).then(|| if converts { self.control_in_seconds().into() } else { unescape(self.raw(tag)) })
     }
 
     #[inline]
@@ -279,6 +298,9 @@ impl<'a> Tags<'a> {
     #[inline]
     #[doc(hidden)]
     pub fn utf8(&self, tag: Tag) -> Cow<'a, [u8]> {
+        if tag == Tag::TimeControl && self.in_minutes {
+            return self.control_in_seconds().into_bytes().into();
+        }
         utf8(self.text, self.spans.0[tag as usize])
     }
 

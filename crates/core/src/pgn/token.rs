@@ -129,6 +129,8 @@ fn ordinary(word: &[u8]) -> Option<Token> {
     let role = |byte: u8| Role::from_char(char::from(byte));
 
     let (body, suffix) = word.split_at(word.iter().rposition(u8::is_ascii_digit)? + 1);
+    // As in `e8+=Q`.
+    let suffix = &suffix[suffix.iter().take_while(|byte| b"+#".contains(byte)).count()..];
     let promotion = match suffix.strip_prefix(b"=").or(suffix.strip_prefix(b"/")).unwrap_or(suffix) {
         [] => None,
         [letter] | [b'(', letter, b')'] | [b'[', letter, b']'] => {

@@ -91,7 +91,8 @@ impl Speed {
         }
         let period = match value.split_once('/') {
             Some((moves, rest)) => seconds(moves).and(rest.split(':').next())?,
-            None => value,
+            // A sandclock.
+            None => value.strip_prefix('*').unwrap_or(value),
         };
         let total = match period.split_once('+') {
             Some((base, increment)) => seconds(base)? + 40.0 * seconds(increment)?,
@@ -103,6 +104,30 @@ impl Speed {
 
 fn seconds(text: &str) -> Option<f64> {
     text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.').then(|| text.parse().ok())?
+}
+
+/// A time control whose periods are in minutes, as PGN should have it. A period of 300 or more is in seconds already.
+pub(super) fn minutes_to_seconds(time_control: &str) -> String {
+    let convert = |period: &str| {
+        let start = period.rfind(['/', '*']).map_or(0, |sign| sign + 1);
+        let end = period[start..].find('+').map_or(period.len(), |plus| start + plus);
+        match seconds(&period[start..end]) {
+            Some(minutes @ ..300.0) => format!("{}{}{}", &period[..start], minutes * 60.0, &period[end..]),
+            _ => period.to_owned(),
+        }
+    };
+    time_control.trim().split(':').map(convert).collect::<Vec<_>>().join(":")
+}
+
+/// Whether a time control is usual over the board in minutes and rare in seconds, such as `90+30` or `40/120:30`.
+pub(super) fn looks_like_minutes(time_control: &[u8]) -> bool {
+    let first = time_control.split(|&byte| byte == b':').next().unwrap_or_default();
+    let mut parts = first.strip_prefix(b"40/").unwrap_or(first).split(|&byte| byte == b'+').map(number);
+    match (parts.next().flatten(), parts.next().flatten()) {
+        (Some(15..=150), Some(10..)) => true,
+        (Some(90..=150), _) => first.starts_with(b"40/"),
+        _ => false,
+    }
 }
 
 pub(super) fn increment(time_control: &[u8]) -> Option<f64> {
@@ -261,6 +286,7 @@ mod tests {
             ("40/5400+30:1800+30", "classical"),
             ("1/86400", "correspondence"),
             ("-", "correspondence"),
+            ("*180", "blitz"),
             ("15|10", ""),
             ("90 min", ""),
             ("1:30", ""),
@@ -271,6 +297,16 @@ mod tests {
         for (text, speed) in cases {
             assert_eq!(Speed::of_time_control(text.as_bytes()).map_or("", Speed::name), speed, "{text}");
         }
+    }
+
+    #[test]
+    fn minutes() {
+        let cases = [("90+30", "5400+30"), ("40/90+30:30+30", "40/5400+30:1800+30"), ("*3", "*180"), ("0.5", "30")];
+        for (minutes, seconds) in cases.into_iter().chain(["5400+30", "1/86400", "-", "?"].map(|same| (same, same))) {
+            assert_eq!(minutes_to_seconds(minutes), seconds);
+        }
+        assert!(["90+30", "25+10", "40/120:30"].iter().all(|text| looks_like_minutes(text.as_bytes())));
+        assert!(!["180+2", "60+1", "120", "40/7200", "-"].iter().any(|text| looks_like_minutes(text.as_bytes())));
     }
 
     #[test]

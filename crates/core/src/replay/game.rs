@@ -259,6 +259,10 @@ impl<'a> Game<'a> {
                     excerpt(&text[at as usize..self.raw.end.max(at) as usize])
                 )
             }
+            Some(_) if self.raw.start == self.raw.end => {
+                "the row is not one game: its moves are missing, or its result or its number of columns is wrong"
+                    .to_owned()
+            }
             Some((_, at)) => excerpt(&text[at as usize..self.raw.end.max(at) as usize]),
             None => {
                 let (legal, moves) = (self.ply_count(), pgn::mainline(self.movetext()));

@@ -77,6 +77,9 @@ impl Earlier {
             let (name, value) = flag.split_once(' ').unwrap_or((flag, ""));
             filter = filter.with(name.trim_start_matches('-'), value)?;
         }
+        let skim = filter.reading.skim;
+        filter.reading = scan.filter.reading.clone();
+        filter.reading.skim = skim;
         earlier.copy()?;
         earlier.refuse_repeats(&scan.sources()?)?;
         Ok((earlier, scan.clone().filter(filter)))

@@ -93,6 +93,8 @@ pub fn build(
     let recorders = (0..scan.threads).map(|_| Recorder::new(&slices, options.record_memory() / scan.threads as u64));
     let mut recorders = recorders.collect::<Result<Vec<_>, _>>().map_err(|error| job.failed(error))?;
     let summary = job.read(&mut checkpoints, cursor, &mut recorders, &spill)?;
+    let has_games = || super::Book::open(&options.out).is_ok_and(|last| last.info.games.counted > 0);
+    scan.require_games(&summary, || !options.append && has_games())?;
     let (run, info) = job.describe(&summary)?;
     let figures = job.count(recorders, spill, &slices, outputs, run, &info)?;
     checkpoints.finish();

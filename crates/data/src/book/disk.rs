@@ -22,7 +22,7 @@ pub(super) fn need(options: &BookOptions, folder: &Path, positions: u64, copied:
     (positions * RECORD as u64 > options.record_memory()).then(|| Event::DiskNeeded {
         folder: folder.parent().unwrap_or(folder).to_owned(),
         needed: copied + spilled,
-        free: free_bytes(folder),
+        free: fs4::available_space(folder).ok(),
     })
 }
 
@@ -68,14 +68,4 @@ pub(super) fn is_in_memory(folder: &Path) -> bool {
 #[cfg(not(target_os = "linux"))]
 pub(super) fn is_in_memory(_: &Path) -> bool {
     false
-}
-
-#[cfg(unix)]
-fn free_bytes(folder: &Path) -> Option<u64> {
-    rustix::fs::statvfs(folder).ok().map(|found| found.f_bavail.saturating_mul(found.f_frsize))
-}
-
-#[cfg(not(unix))]
-fn free_bytes(_: &Path) -> Option<u64> {
-    None
 }

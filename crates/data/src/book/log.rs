@@ -46,7 +46,7 @@ impl Log {
 
     /// Waits until the file would survive a loss of power.
     pub fn sync(&self) -> io::Result<()> {
-        self.file.sync_data()
+        crate::table::sync_file(&self.file)
     }
 }
 

@@ -188,6 +188,7 @@ impl BookWriter {
             outputs.put_last(BOOK);
             outputs.sync()?;
         }
+        outputs.keep_previous();
         outputs.commit()
     }
 }

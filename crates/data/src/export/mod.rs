@@ -86,7 +86,9 @@ impl Export {
         name: &Path,
     ) -> Result<Summary, ScanError> {
         let (extras, failed) = (self.extras(scan), |error: io::Error| ScanError::from(TableError::io(name)(error)));
-        let run = Run { inputs: scan.sources()?, ..scan.new_run(&Default::default())? };
+        let mut run = Run { inputs: scan.sources()?, ..scan.new_run(&Default::default())? };
+        // A later scan must know if the time controls were converted.
+        run.filters.extend_from_slice(&scan.filter.reading.flags);
         let write = match format {
             GamesFormat::Pgn => pgn::pgn,
             GamesFormat::Table(TableFormat::Jsonl) => text::jsonl,
@@ -145,7 +147,8 @@ impl Export {
     }
 
     fn run(self, scan: &Scan, deliver: Deliver<'_>) -> Result<Summary, ScanError> {
-        scan.consume(&mut (0..scan.threads).map(|_| Exporter { export: self, deliver }).collect::<Vec<_>>())
+        let mut exporters: Vec<_> = (0..scan.threads).map(|_| Exporter { export: self, deliver }).collect();
+        if self.include_skipped { scan.consume_any(&mut exporters) } else { scan.consume(&mut exporters) }
     }
 }
 

@@ -200,9 +200,11 @@ pub fn run(
         saved.commit()?;
         Ok(number)
     })?;
+    scan.require_games(&summary, || FateTables::open(out).is_ok_and(|last| last.total().games() > 0))?;
     FateCollector::drain(&mut collectors, &mut tables);
     (tables.run.inputs, tables.games) = (summary.inputs.clone(), Some(summary.games.clone()));
     tables.write(&mut outputs)?;
+    outputs.keep_previous();
     outputs.commit()?;
     checkpoints.finish();
     Ok((tables, summary))

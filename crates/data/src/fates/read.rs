@@ -150,6 +150,12 @@ impl FateTables {
         if summary.run.is_some_and(|run| run.id != self.run.id) {
             return Err(TableError::invalid(path, OTHER_RUN));
         }
+        let games = &summary.games;
+        let parts =
+            [games.counted, games.filtered, games.unfinished].into_iter().chain(games.skipped.values().copied());
+        if parts.map(u128::from).sum::<u128>() != games.read.into() {
+            return Err(TableError::invalid(path, "the file is damaged (its counts do not add up)"));
+        }
         self.games = Some(summary.games);
         Ok(())
     }

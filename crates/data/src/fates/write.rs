@@ -56,15 +56,15 @@ impl FateTables {
             .text("piece", |(_, (place, _))| place.piece.to_string())
             .text("square", |(_, (place, _))| place.square.to_string())
             .flag("promoted", |(_, (place, _))| place.promoted)
-            .count("survived", |(_, (_, cell))| cell.survived)
-            .count("died", |(_, (_, cell))| cell.died);
+            .signed("survived", |(_, (_, cell))| cell.survived)
+            .signed("died", |(_, (_, cell))| cell.died);
         for (fate, died) in [("survived", false), ("died", true)] {
             columns = columns
                 .text_or_null(&format!("{fate}_example"), |(_, (_, cell))| cell.example(died).map(|game| &game.label))
                 .text_or_null(&format!("{fate}_input"), |(_, (_, cell))| cell.example(died).map(|game| &game.input))
-                .count_or_null(&format!("{fate}_offset"), |(_, (_, cell))| cell.example(died).map(|game| game.offset));
+                .signed_or_null(&format!("{fate}_offset"), |(_, (_, cell))| cell.example(died).map(|game| game.offset));
         }
-        columns.finish(&self.run, Format::Fates)
+        columns.finish_checked(&self.run, Format::Fates)
     }
 
     fn survival_table(&self) -> RecordBatch {
@@ -72,10 +72,10 @@ impl FateTables {
             self.rows(|slice| per_piece(slice.buckets.len()).filter(|&(_, bucket)| slice.buckets[bucket].games > 0));
         self.labelled(&rows)
             .text("piece", |(_, (piece, _))| piece.to_string())
-            .count("bucket", |&(_, (_, bucket))| bucket as u64)
-            .count("games", |&(slice, (_, bucket))| slice.buckets[bucket].games)
-            .count("survived", |&(slice, (piece, bucket))| slice.buckets[bucket].survived[piece.index()])
-            .finish(&self.run, Format::Fates)
+            .signed("bucket", |&(_, (_, bucket))| bucket as u64)
+            .signed("games", |&(slice, (_, bucket))| slice.buckets[bucket].games)
+            .signed("survived", |&(slice, (piece, bucket))| slice.buckets[bucket].survived[piece.index()])
+            .finish_checked(&self.run, Format::Fates)
     }
 
     fn captures_table(&self) -> RecordBatch {
@@ -89,9 +89,9 @@ impl FateTables {
         self.labelled(&rows)
             .text("piece", |(_, (piece, ..))| piece.to_string())
             .text("victim", |&(_, (_, victim, _))| PieceId::from_index(victim).to_string())
-            .count("captures", |(_, (.., [captures, _]))| *captures)
-            .count("mates", |(_, (.., [_, mates]))| *mates)
-            .finish(&self.run, Format::Fates)
+            .signed("captures", |(_, (.., [captures, _]))| *captures)
+            .signed("mates", |(_, (.., [_, mates]))| *mates)
+            .finish_checked(&self.run, Format::Fates)
     }
 
     fn lifetimes_table(&self) -> RecordBatch {
@@ -103,10 +103,10 @@ impl FateTables {
         );
         self.labelled(&rows)
             .text("piece", |(_, (piece, ..))| piece.to_string())
-            .count("move", |&(_, (_, number, _))| number as u64)
-            .count("died", |(_, (.., [died, _]))| *died)
-            .count("survived", |(_, (.., [_, survived]))| *survived)
-            .finish(&self.run, Format::Fates)
+            .signed("move", |&(_, (_, number, _))| number as u64)
+            .signed("died", |(_, (.., [died, _]))| *died)
+            .signed("survived", |(_, (.., [_, survived]))| *survived)
+            .finish_checked(&self.run, Format::Fates)
     }
 
     fn occupancy_table(&self) -> RecordBatch {
@@ -114,8 +114,8 @@ impl FateTables {
         self.labelled(&rows)
             .text("piece", |(_, (piece, ..))| piece.to_string())
             .text("square", |&(_, (_, square, _))| Square::ALL[square].to_string())
-            .count("plies", |(_, (.., [plies]))| *plies)
-            .finish(&self.run, Format::Fates)
+            .signed("plies", |(_, (.., [plies]))| *plies)
+            .finish_checked(&self.run, Format::Fates)
     }
 
     fn rows<'a, I: Iterator>(&'a self, of: impl Fn(&'a SliceTables) -> I) -> Vec<Sliced<'a, I::Item>> {

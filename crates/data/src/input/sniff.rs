@@ -2,25 +2,42 @@
 
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 
+use super::{
+    options::ReadOptions,
+    records::{csv, lines},
+};
+
 /// How many bytes [`kind`] wants.
 pub(super) const HEAD: usize = 4096;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
-    Text,
+    Pgn,
+    Csv,
+    Json,
+    /// Moves alone, with no tags or numbers.
+    Moves,
     Utf16(&'static Encoding),
     Zstd,
     Gzip,
     Bzip2,
     Xz,
     Zip,
+    Tar,
+    SevenZip,
     Table,
     /// Not games, and why not.
     Foreign(&'static str),
 }
 
-/// The name matters only for ChessBase's files, which have no signature.
-pub(super) fn kind(head: &[u8], name: &str) -> Kind {
+/// The name only words a refusal: of ChessBase's files, which have no signature, and of a CSV without a known column.
+pub(super) fn kind(head: &[u8], name: &str, options: &ReadOptions) -> Kind {
+    // A file that is emptied under a program that goes on writing it starts with zeros.
+    let padding = head.iter().take_while(|&&byte| byte == 0).count();
+    if padding >= 16 && !head[padding..].contains(&0) {
+        return Kind::Pgn;
+    }
+    let holds = |text: &str| memchr::memmem::find(head, text.as_bytes()).is_some();
     let text = head.strip_prefix(b"\xef\xbb\xbf").unwrap_or(head).trim_ascii_start().to_ascii_lowercase();
     let is_markup = [&b"<!doctype"[..], b"<html", b"<head", b"<body", b"<?xml", b"<!--", b"<title", b"<h1"]
         .iter()
@@ -32,6 +49,12 @@ pub(super) fn kind(head: &[u8], name: &str) -> Kind {
         [0x1f, 0x8b, ..] => Kind::Gzip,
         [b'B', b'Z', b'h', b'1'..=b'9', ..] => Kind::Bzip2,
         [0xfd, b'7', b'z', b'X', b'Z', ..] => Kind::Xz,
+        [b'P', b'K', 3, 4, ..]
+            if ["[Content_Types].xml", "docProps/", "mimetypeapplication/"].into_iter().any(holds) =>
+        {
+            Kind::Foreign("this is an office document: save a spreadsheet as CSV, and a text as plain text")
+        }
+        _ if matches!(head.get(257..263), Some(b"ustar\0" | b"ustar ")) && head[..257].contains(&0) => Kind::Tar,
         [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Kind::Zip,
         [b'P', b'A', b'R', b'1', ..]
         | [b'A', b'R', b'R', b'O', b'W', b'1', ..]
@@ -42,18 +65,17 @@ pub(super) fn kind(head: &[u8], name: &str) -> Kind {
         [b'S', b'c', b'i', b'd', b'.', ..] => {
             Kind::Foreign("this is a Scid database, not PGN: export it as PGN from Scid")
         }
-        [b'7', b'z', 0xbc, 0xaf, ..] | [b'R', b'a', b'r', b'!', ..] => {
-            Kind::Foreign("this is a 7z or RAR archive, not PGN: unpack it first")
-        }
+        [b'7', b'z', 0xbc, 0xaf, ..] => Kind::SevenZip,
+        [b'R', b'a', b'r', b'!', ..] => Kind::Foreign("this is a RAR archive, not PGN: unpack it first"),
         [b'%', b'P', b'D', b'F', ..] => Kind::Foreign("this is a PDF document, not PGN"),
         [b'{', b'\\', b'r', b't', b'f', ..] => Kind::Foreign("this is an RTF document, not PGN: save it as plain text"),
         _ if is_markup => {
             Kind::Foreign("this is an HTML or XML page, not PGN: a download may have saved an error page")
         }
-        _ if is_json(&text) => Kind::Foreign("this is JSON, not PGN"),
+        _ if is_json(&text) => Kind::Json,
         _ if is_utf16(1) => Kind::Utf16(UTF_16LE),
         _ if is_utf16(0) => Kind::Utf16(UTF_16BE),
-        _ if head.contains(&0) && memchr::memmem::find(head, b"\"]").is_none() => {
+        _ if head.contains(&0) && !holds("\"]") => {
             match name.rsplit('.').next().unwrap_or_default().to_ascii_lowercase().as_str() {
                 "cbh" | "cbg" | "cbv" | "cba" | "cbp" | "cbt" | "cbf" | "cbz" | "2cbh" | "2cbg" | "2cbz" => {
                     Kind::Foreign("this is a ChessBase database, not PGN: export it as PGN from ChessBase")
@@ -63,7 +85,9 @@ pub(super) fn kind(head: &[u8], name: &str) -> Kind {
                 ),
             }
         }
-        _ => Kind::Text,
+        _ if csv::is_table(head, name, options) => Kind::Csv,
+        _ if lines::are_moves(head) => Kind::Moves,
+        _ => Kind::Pgn,
     }
 }
 

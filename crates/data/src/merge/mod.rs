@@ -54,6 +54,7 @@ impl Merge<'_> {
         if has_books {
             merged.book = Some(self.books(outputs, book_rows, &mut merged.notes)?);
         } else {
+            outputs.keep_previous();
             outputs.commit()?;
         }
         let mut seen = std::collections::HashSet::new();

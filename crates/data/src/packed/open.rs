@@ -27,9 +27,10 @@ use super::{
     write::CREATOR,
 };
 use crate::{
-    input::InputError,
+    input::{InputError, ReadOptions, Skim},
     needs::Needs,
     table::{ArrowFile, Run, Source, TableError, guarded, map_file},
+    words::count_of,
 };
 
 /// Another tool's groups may be of any size, and are read this many rows at a time.
@@ -47,6 +48,7 @@ pub struct Packed {
     /// Rows that only one thread can decode.
     serial: Option<Batches>,
     bytes_per_group: u64,
+    skim: Option<Skim>,
 }
 
 struct Table {
@@ -72,25 +74,44 @@ pub enum Next {
 
 impl Packed {
     /// The inner error is for a sound table that holds no games.
-    pub fn open(file: File, source: &Source, from: u64, wanted: Needs) -> Result<Result<Self, InputError>, InputError> {
+    pub fn open(
+        file: File,
+        source: &Source,
+        from: u64,
+        wanted: Needs,
+        options: &ReadOptions,
+    ) -> Result<Result<Self, InputError>, InputError> {
         let fail = |problem: String| InputError::new(&source.name, problem);
         let size = file.metadata().map_err(|error| fail(error.to_string()))?.len();
         let (mut storage, schema, seal) = Storage::open(file).map_err(fail)?;
-        if let Err(TableError::Invalid { problem, .. }) = Run::of(&schema, Path::new("")) {
-            return Err(fail(problem));
-        }
+        let run = match Run::of(&schema, Path::new("")) {
+            Err(TableError::Invalid { problem, .. }) => return Err(fail(problem)),
+            run => run.ok().flatten().unwrap_or_default(),
+        };
         if seal.as_ref().is_some_and(|seal| !seal.columns.iter().eq(schema.fields().iter().map(|field| field.name()))) {
             return Err(fail("the file is damaged (its columns are not those it was written with)".to_owned()));
         }
-        let Some(layout) = Layout::choose(&schema, wanted, seal.is_some()) else {
-            return Ok(Err(fail(
-                "this table holds no games: it has neither a `moves` nor a `movetext` column".to_owned(),
-            )));
+        let mut layout = match Layout::choose(&schema, wanted, seal.is_some(), options) {
+            Ok(layout) => layout,
+            Err(problem) => return Ok(Err(fail(problem))),
         };
+        layout.is_in_seconds = run.filters.iter().any(|flag| flag == ReadOptions::IN_MINUTES);
         if let Storage::Arrow(file) = storage {
             storage = Storage::Arrow(file.with_columns(layout.columns.clone()));
         }
-        let groups = seal.as_ref().map_or_else(|| storage.groups(), |seal| Ok(seal.groups.clone())).map_err(fail)?;
+        let mut groups =
+            seal.as_ref().map_or_else(|| storage.groups(), |seal| Ok(seal.groups.clone())).map_err(fail)?;
+        if layout.records.is_some() {
+            // The columns that the bounds come from may not be the ones that were taken.
+            groups.iter_mut().for_each(|group| group.bounds = Bounds::default());
+        }
+        if options.skim.is_some_and(|skim| skim.share * (groups.len() as f64) < 0.5) {
+            let problem = format!(
+                "it has {}, too few for so small a --skim: use --sample",
+                count_of(groups.len() as u64, "row group")
+            );
+            return Err(fail(problem));
+        }
 
         // The groups are taken to be of one size, and a shard has those that start in its range of the file.
         let group_at = |byte: u64| (u128::from(byte) * groups.len() as u128).div_ceil(size.max(1).into()) as usize;
@@ -98,7 +119,12 @@ impl Packed {
         let row = groups[..range.start].iter().map(|group| group.rows).sum();
         let bytes_per_group = size / groups.len().max(1) as u64;
         let table = Arc::new(Table { name: source.name.clone(), storage, layout: Arc::new(layout), groups, seal });
-        Ok(Ok(Self { table, groups: range, row, from, serial: None, bytes_per_group }))
+        Ok(Ok(Self { table, groups: range, row, from, serial: None, bytes_per_group, skim: options.skim }))
+    }
+
+    /// Which columns were taken, unless the table is of a kind whose columns are fixed.
+    pub fn note(&self) -> Option<String> {
+        self.table.layout.records.as_ref().map(|records| records.note())
     }
 
     /// The next rows, and how many bytes of the file they stand for.
@@ -121,6 +147,8 @@ impl Packed {
             progress += self.bytes_per_group;
             if end <= from && !is_stream {
                 (self.row, progress) = (end, 0);
+            } else if self.skim.is_some_and(|skim| !skim.chooses(index, table.groups.len())) {
+                self.row = end;
             } else if rules_out(&group.bounds) {
                 self.row = end;
                 return Ok(Some((Next::RuledOut(first.max(from)..end), progress)));

@@ -1,6 +1,6 @@
 //! Turns a table's rows back into games: the wanted tags as text, and the moves as tokens.
 
-use std::{ops::Range, sync::Arc};
+use std::{borrow::Cow, ops::Range, sync::Arc};
 
 use arrow_array::{
     Array, ArrayRef, ArrowPrimitiveType, BinaryArray, BooleanArray, FixedSizeBinaryArray, Int32Array, ListArray,
@@ -14,10 +14,11 @@ use arrow_schema::{ArrowError, DataType, Field, Schema};
 use super::columns::tag_in;
 use crate::{
     cpu::Kernel,
-    input::InputError,
+    input::{GameColumns, InputError, ReadOptions},
     needs::{Needs, TagSet},
     pgn::{
-        Eval, GameResult, MAX_GAME_BYTES, MAX_PLIES, Notes, RawGame, Reader, SkipReason, Span, Tag, Token, write_tag,
+        End, Eval, GameResult, Games, MAX_GAME_BYTES, MAX_PLIES, Notes, RawGame, Reader, Rest, SkipReason, Span, Tag,
+        Token, write_tag,
     },
     replay::{Batch, Depth, Ending, MoveCode, Status},
     table::guarded,
@@ -32,13 +33,23 @@ pub(super) struct Layout {
     is_bare: bool,
     /// The seal vouches for the moves, and they will only be counted. What may be exported is checked again.
     is_vouched_for: bool,
+    /// Any other table with moves or PGNs as text: what its columns mean.
+    pub records: Option<GameColumns>,
+    /// It was packed with `--time-unit minutes`.
+    pub is_in_seconds: bool,
 }
 
 impl Layout {
-    /// `None` if the table is not one of games. Only a sealed table's fates are believed without a replay.
-    pub fn choose(schema: &Schema, wanted: Needs, is_sealed: bool) -> Option<Self> {
+    /// The error says why the table is not one of games. Only a sealed table's fates are believed without a replay.
+    pub fn choose(schema: &Schema, wanted: Needs, is_sealed: bool, options: &ReadOptions) -> Result<Self, String> {
         let has = |name| schema.column_with_name(name).is_some();
-        let is_text = has("movetext");
+        let is_packed =
+            has("result") && schema.column_with_name("moves").is_some_and(|(_, field)| field.data_type().is_binary());
+        let is_text =
+            !is_packed && options.columns.is_empty() && ["movetext", "Result", "WhiteElo"].into_iter().all(has);
+        if !is_packed && !is_text {
+            return Self::of_records(schema, options).map_err(|problem| format!("this is a table, but {problem}"));
+        }
         let starts_in_tags = !is_sealed && !has("start_fen") && has("tags");
         let wanted = if starts_in_tags { Needs { tags: TagSet::ALL, ..wanted } } else { wanted };
         let replays = !is_sealed || wanted.depth > Depth::Fates || wanted.comments;
@@ -46,7 +57,7 @@ impl Layout {
         let is_bare = !is_text && wanted.tags != TagSet::ALL;
         let is_vouched_for = is_sealed && is_bare;
         let is_read = |field: &Field| match field.name().as_str() {
-            "movetext" => true,
+            "movetext" => is_text,
             name if is_text => {
                 let tag = Tag::named(name.as_bytes());
                 let is_name = name.starts_with(|c: char| c.is_ascii_alphabetic())
@@ -68,8 +79,26 @@ impl Layout {
         };
         let columns =
             schema.fields().iter().enumerate().filter(|(_, field)| is_read(field)).map(|(index, _)| index).collect();
-        let has_moves = schema.column_with_name("moves").is_some_and(|(_, field)| field.data_type().is_binary());
-        (is_text || (has_moves && has("result"))).then_some(Self { columns, is_text, is_bare, is_vouched_for })
+        Ok(Self { columns, is_text, is_bare, is_vouched_for, records: None, is_in_seconds: false })
+    }
+
+    fn of_records(schema: &Schema, options: &ReadOptions) -> Result<Self, String> {
+        let is_readable = |field: &Field| match field.data_type() {
+            DataType::List(item) | DataType::LargeList(item) => item.data_type().is_string(),
+            other => !other.is_nested() && !other.is_binary(),
+        };
+        let names: Vec<&str> =
+            schema.fields().iter().map(|field| if is_readable(field) { field.name() } else { "" }).collect();
+        let records = GameColumns::choose(&names, &options.columns, options.wants_all_tags)?;
+        let columns = records.used();
+        Ok(Self {
+            columns,
+            is_text: false,
+            is_bare: false,
+            is_vouched_for: false,
+            records: Some(records),
+            is_in_seconds: false,
+        })
     }
 }
 
@@ -81,6 +110,9 @@ struct Decoded {
     is_bare: bool,
     is_vouched_for: bool,
     tags: Vec<(String, Tag, StringArray)>,
+    is_in_seconds: bool,
+    /// In place of all the other columns: each row as PGN, or null if it holds no game.
+    pgns: Option<StringArray>,
     movetext: Option<StringArray>,
     result: Option<StringArray>,
     reason: Option<StringArray>,
@@ -102,6 +134,11 @@ pub struct Rows {
 }
 
 fn text(column: &ArrayRef) -> Result<StringArray, ArrowError> {
+    // A time is shown in UTC, since showing it in a zone with a name takes a database of zones.
+    if let DataType::Timestamp(unit, Some(_)) = column.data_type() {
+        let count = arrow_cast::cast(column, &DataType::Int64)?;
+        return text(&arrow_cast::cast(&count, &DataType::Timestamp(*unit, None))?);
+    }
     let text = arrow_cast::cast(column, &DataType::Utf8)?.as_string().clone();
     Ok(if column.data_type() == &DataType::Date32 {
         text.iter().map(|date| Some(date?.replace('-', "."))).collect()
@@ -141,8 +178,23 @@ fn value(column: &Option<StringArray>, row: usize) -> Option<&str> {
 
 impl Rows {
     pub(super) fn new(input: &str, batch: &RecordBatch, base: u64, layout: Arc<Layout>) -> Result<Self, InputError> {
-        let mut columns =
-            Decoded { input: input.to_owned(), is_vouched_for: layout.is_vouched_for, ..Decoded::default() };
+        if let Some(records) = &layout.records {
+            let columns = guarded(|| batch.columns().iter().map(text).collect::<Result<Vec<_>, _>>());
+            let columns = columns.map_err(|problem| InputError::new(input, problem))?;
+            let cell = |column: usize, row: usize| {
+                let values = &columns[layout.columns.binary_search(&column).ok()?];
+                values.is_valid(row).then(|| Cow::Borrowed(values.value(row)))
+            };
+            let games = (0..batch.num_rows()).map(|row| records.game(|column| cell(column, row)));
+            return guarded(|| Ok::<_, String>(Self::of_pgns(input, games.collect(), base)))
+                .map_err(|_| InputError::new(input, "a batch of its rows is too large"));
+        }
+        let mut columns = Decoded {
+            input: input.to_owned(),
+            is_vouched_for: layout.is_vouched_for,
+            is_in_seconds: layout.is_in_seconds,
+            ..Decoded::default()
+        };
         let decode = || -> Result<(), ArrowError> {
             for (field, column) in batch.schema_ref().fields().iter().zip(batch.columns()) {
                 let cast = |to| arrow_cast::cast(column, &to);
@@ -179,6 +231,21 @@ impl Rows {
         Ok(Self { columns: Arc::new(columns), range: 0..batch.num_rows(), base })
     }
 
+    /// Rows that each hold one game as PGN, or null for a row that holds none. `base` is the number of the first.
+    pub fn of_pgns(input: &str, pgns: StringArray, base: u64) -> Self {
+        let range = 0..pgns.len();
+        Self {
+            columns: Arc::new(Decoded { input: input.to_owned(), pgns: Some(pgns), ..Decoded::default() }),
+            range,
+            base,
+        }
+    }
+
+    /// Whether their time controls were already converted from minutes.
+    pub fn is_in_seconds(&self) -> bool {
+        self.columns.is_in_seconds
+    }
+
     /// The number of the first row in the table.
     pub fn first(&self) -> u64 {
         self.base + self.range.start as u64
@@ -198,6 +265,10 @@ impl Rows {
     pub fn unpack(&self, kernel: Kernel, reader: &mut Reader, batch: &mut Batch) -> Result<Vec<u8>, InputError> {
         let (columns, mut text) = (&*self.columns, Vec::with_capacity(self.range.len() * 160));
         batch.is_vouched_for = columns.is_vouched_for;
+        if columns.pgns.is_some() {
+            self.range.clone().for_each(|row| read_pgn(value(&columns.pgns, row), reader, &mut text, &mut batch.games));
+            return Ok(text);
+        }
         let is_well_formed = columns.convert_moves(kernel, self.range.clone(), &mut batch.games.tokens);
         let shifts = if columns.is_bare { columns.copy_values(self.range.clone(), &mut text) } else { Vec::new() };
         for row in self.range.clone() {
@@ -230,6 +301,33 @@ impl Rows {
             }
         }
         Ok(text)
+    }
+}
+
+/// Appends a row's PGN to `text`, and exactly one game to `games`.
+fn read_pgn(pgn: Option<&str>, reader: &mut Reader, text: &mut Vec<u8>, games: &mut Games) {
+    text.push(b'\n');
+    let (start, games_before) = (text.len() as u32, games.list.len());
+    let empty = RawGame { start, tags_end: start, end: start, ..RawGame::default() };
+    let reason = match pgn {
+        Some(pgn) if pgn.len() > MAX_GAME_BYTES => SkipReason::TooLong,
+        Some(pgn) => {
+            text.extend_from_slice(pgn.as_bytes());
+            // The blanks let the tuned reader load its last blocks whole.
+            text.push(b'\n');
+            text.extend_from_slice(&[b' '; 32]);
+            if pgn.starts_with('[') {
+                reader.read(text, Rest { at: start as usize, discarding: false }, End::Game, games);
+            } else {
+                reader.read_movetext(text, empty.clone(), games);
+            }
+            SkipReason::BadSyntax
+        }
+        None => SkipReason::BadSyntax,
+    };
+    if games.list.len() != games_before + 1 {
+        games.list.truncate(games_before);
+        games.list.push(RawGame { problem: Some((reason, start)), ..empty });
     }
 }
 

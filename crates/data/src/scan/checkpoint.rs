@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::{Consumer, Cursor, Progress, Running, Scan, ScanError, Summary};
-use crate::table::{Format, Scratch, Source, TableError, check_version};
+use crate::table::{Format, Scratch, Source, TableError, check_version, sync_file};
 
 /// Whether a run goes on from the last checkpoint, and how often it makes one. By default it does neither.
 #[derive(Clone, Copy, Debug, Default)]
@@ -77,6 +77,7 @@ impl Checkpoints {
             return Err(ScanError::other("--resume needs inputs that can be read again, not a pipe"));
         }
         settings.extend(scan.filter.flags().iter().cloned());
+        settings.extend(scan.filter.reading.flags.iter().cloned());
         settings.extend(scan.shard.map(|shard| format!("--shard {}/{}", shard.index, shard.count)));
         settings.extend(scan.strict.then(|| "--strict".to_owned()));
         let path = out.join(format!(".chessland-{command}-checkpoint"));
@@ -193,7 +194,7 @@ impl Checkpoints {
                 file.write_all(&identity)?;
             }
             file.write_all(&sum.digest().to_le_bytes())?;
-            file.into_inner()?.sync_all()?;
+            sync_file(&file.into_inner()?)?;
             fs::rename(&new, self.file())
         };
         write().map_err(TableError::io(&self.file()))?;

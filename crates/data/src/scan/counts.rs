@@ -43,6 +43,9 @@ pub struct Summary {
     /// What the user should hear of: the first few games skipped for each reason, with their places; inputs that were
     /// cut off; files that were passed over.
     pub warnings: Vec<String>,
+    /// How the inputs were understood, such as which columns of a table were taken.
+    #[serde(default)]
+    pub notes: Vec<String>,
     #[doc(hidden)]
     pub inputs: Vec<Source>,
     /// In the counted games.
@@ -66,6 +69,12 @@ pub struct Summary {
     pub(crate) chess960_left_out: u64,
     #[serde(default)]
     pub(crate) set_up_left_out: u64,
+    /// The games whose time control seems to be in minutes, if anyone looked at it.
+    #[serde(default)]
+    pub(crate) controls_like_minutes: u64,
+    /// Which flags turned games away before any was counted.
+    #[serde(default)]
+    pub(crate) filtered_by: BTreeMap<String, u64>,
 }
 
 impl Summary {
@@ -76,6 +85,12 @@ impl Summary {
         for (_, kind) in comments.into_iter().filter(|(is_missed, _)| *is_missed) {
             self.warnings.push(format!(
                 "no game that was read has any {kind}s, so the {kind} columns are null; a packed archive has them only if it was packed with --{kind}s"
+            ));
+        }
+        if self.controls_like_minutes > 0 {
+            self.warnings.push(format!(
+                "the time control of {} looks like minutes, as 90+30 does, and was read as seconds: add --time-unit minutes if it is",
+                count_of(self.controls_like_minutes, "game")
             ));
         }
         if self.chess960_left_out > 0 {
@@ -95,4 +110,6 @@ impl Summary {
     /// How many skipped games of each reason the warnings locate.
     #[doc(hidden)]
     pub const LOCATED: u64 = 3;
+    /// The most notes that a scan keeps.
+    pub(super) const NOTES: usize = 10;
 }

@@ -54,7 +54,7 @@ impl Consumer for Vec<Seen> {
 /// Every game of a scan in order, or its error.
 pub fn see(scan: &Scan) -> Result<Vec<Seen>, String> {
     let mut threads: Vec<Vec<Seen>> = (0..scan.threads).map(|_| Vec::new()).collect();
-    scan.consume(&mut threads).map_err(|error| error.to_string())?;
+    scan.consume_any(&mut threads).map_err(|error| error.to_string())?;
     let mut games: Vec<Seen> = threads.into_iter().flatten().collect();
     games.sort_by_key(|game| game.ordinal);
     Ok(games)

@@ -26,15 +26,21 @@ impl Scan {
     /// Gives each thread a collector, shows every counted game to one of them, and merges them.
     pub fn run<C: Collector>(&self, new: impl FnMut() -> C) -> Result<(C, Summary), ScanError> {
         let mut collectors: Vec<C> = std::iter::repeat_with(new).take(self.threads).collect();
-        let summary = self.consume(&mut collectors)?;
+        let summary = self.consume_any(&mut collectors)?;
         let mut all = collectors.swap_remove(0);
         collectors.into_iter().for_each(|other| all.merge(other));
         Ok((all, summary))
     }
 
-    /// Scans to the end, on a thread for each consumer.
+    /// Scans to the end, on a thread for each consumer. It fails if no game could be read.
     #[doc(hidden)]
     pub fn consume<C: Consumer>(&self, consumers: &mut [C]) -> Result<Summary, ScanError> {
+        let summary = self.consume_any(consumers)?;
+        self.require_readable(&summary).map(|()| summary)
+    }
+
+    /// As [`consume`](Self::consume), for a caller who wants to hear of damaged games even if there are no others.
+    pub(crate) fn consume_any<C: Consumer>(&self, consumers: &mut [C]) -> Result<Summary, ScanError> {
         let mut running = Running::start(self, consumers[0].needs(), Cursor::default())?;
         running.run(consumers, None, &|_| {})?;
         running.finish()
@@ -176,6 +182,7 @@ impl<'a> Running<'a> {
     fn fetch(&self, mut supply: Box<Supply<'a>>) -> MutexGuard<'_, State<'a>> {
         let job = supply.next();
         let mut state = self.state();
+        state.note(self.scan.cancel.check());
         state.tasks.is_exhausted = !matches!(job, Ok(Some(_)));
         state.progress.total_bytes = supply.size();
         state.tasks.supply = Some(supply);

@@ -14,6 +14,7 @@ mod differential;
 mod driver;
 mod error;
 mod filter;
+mod outcome;
 mod plan;
 mod reference;
 mod scheduler;

@@ -11,7 +11,7 @@ use super::{
     worker::{Guess, Load, Worker, keep_matching},
 };
 use crate::{
-    input::{Closing, InputError, Item, Opening, Position},
+    input::{Closing, InputError, Item, Opening, Position, whole_games},
     pgn::{End, Rest, SkipReason, Start},
     replay::{Origin, Status},
 };
@@ -49,6 +49,7 @@ pub(super) enum Step {
     /// Rows that a filter rules out unseen.
     Filtered(std::ops::Range<u64>),
     End(Closing),
+    Note(String),
     PassedOver(InputError),
 }
 
@@ -103,9 +104,19 @@ impl<'a> Sequencer<'a> {
                 self.cursor.position.offset = rows.end;
                 self.cursor.summary.games.read += rows.end - rows.start;
                 self.cursor.summary.games.filtered += rows.end - rows.start;
+                if self.cursor.summary.games.counted == 0 {
+                    *self.cursor.summary.filtered_by.entry(self.scan.filter.bounded()).or_default() +=
+                        rows.end - rows.start;
+                }
                 self.note_games();
             }
             Step::End(closing) => self.end(closing, worker)?,
+            Step::Note(note) => {
+                let notes = &mut self.cursor.summary.notes;
+                if notes.len() < Summary::NOTES && !notes.contains(&note) {
+                    notes.push(note);
+                }
+            }
             Step::PassedOver(problem) => self.cursor.summary.warnings.push(format!("passed over {problem}")),
         }
         while let Some(frame) = self.frames.pop_front_if(|(_, text)| *text <= self.cursor.position.offset) {
@@ -121,11 +132,11 @@ impl<'a> Sequencer<'a> {
     }
 
     fn start(&mut self, opening: Opening) -> Result<(), ScanError> {
-        let Cursor { summary, position, within_input, games_before, .. } = &mut self.cursor;
+        let Cursor { summary, position, within_input, games_before, discarding, .. } = &mut self.cursor;
         self.input = opening.source.name.as_str().into();
         if !*within_input {
             summary.inputs.push(opening.source);
-            *games_before = summary.games.read;
+            (*games_before, *discarding) = (summary.games.read, opening.is_mid_game);
         } else if summary.inputs.last() != Some(&opening.source) {
             return Err(InputError::new(
                 &self.input,
@@ -182,8 +193,11 @@ impl<'a> Sequencer<'a> {
         let end = match closing {
             Closing::Whole => End::Input,
             Closing::Frame | Closing::Cut => End::Cut,
-            Closing::Shard => End::Game,
+            Closing::Shard | Closing::Skim => End::Game,
         };
+        if closing == Closing::Skim {
+            self.carry.truncate(whole_games(&self.carry));
+        }
         let text = Bytes::from(std::mem::take(&mut self.carry));
         let (load, _) = self.read(text, end, worker);
         self.admit(load)?;
@@ -195,14 +209,14 @@ impl<'a> Sequencer<'a> {
         if let Some(text) = part.and_then(|part| part.text.as_mut()) {
             *text = length;
         }
-        let (item, is_member) =
-            (&self.items[position.item], self.items[position.item].name != *self.input && self.scan.shard.is_none());
-        if self.scan.shard.is_none() && !item.in_folder && !is_member && !fruitful.contains(&item.input) {
+        let item = &self.items[position.item];
+        let is_whole_input = !item.in_folder && item.name == *self.input && self.scan.shard.is_none();
+        if is_whole_input && closing != Closing::Skim && !fruitful.contains(&item.input) {
             return Err(no_games(&item.name, closing == Closing::Cut));
         }
         // A read-me among the games is no input. A shard's part is, since `merge` joins the parts.
         summary.inputs.pop_if(|source| summary.games.read == *games_before && source.part.is_none());
-        // A resumed run looks for the next file of a zip, and finds none in any other input.
+        // A resumed run looks for the next file of an archive, and finds none in any other input.
         *position = Position { item: position.item, member: position.member + 1, ..Position::default() };
         (*discarding, *within_input, self.tried) = (false, false, 0);
         self.frames.clear();
@@ -240,6 +254,7 @@ impl<'a> Sequencer<'a> {
         let notes = &load.batch.games.notes;
         summary.has_clocks = summary.has_clocks || notes.iter().any(|notes| notes.clock.is_some());
         summary.has_evals = summary.has_evals || notes.iter().any(|notes| notes.eval.is_some());
+        summary.controls_like_minutes += load.controls_like_minutes;
         summary.plain_reads += load.batch.games.plain;
         summary.careful_replays += load.batch.careful;
         for index in 0..load.batch.endings.len() {
@@ -259,7 +274,14 @@ impl<'a> Sequencer<'a> {
                         break;
                     }
                 }
-                Status::Filtered => summary.games.filtered += 1,
+                Status::Filtered => {
+                    summary.games.filtered += 1;
+                    if summary.games.counted == 0 && summary.games.filtered <= Summary::EXPLAINED {
+                        let origin = load.origin(&self.input, 0);
+                        let flag = self.scan.filter.refusal(&load.batch.chunk(&origin).game(index));
+                        *summary.filtered_by.entry(flag.to_owned()).or_default() += 1;
+                    }
+                }
                 Status::Skipped(reason) => {
                     let is_for_its_start = matches!(reason, SkipReason::Variant | SkipReason::CustomStart);
                     match load.batch.games.list[index].from {
@@ -290,7 +312,15 @@ impl<'a> Sequencer<'a> {
         let barren = (0..self.scan.inputs.len()).find(|input| !self.cursor.fruitful.contains(input));
         match barren.filter(|_| self.scan.shard.is_none() && !self.is_done) {
             Some(input) => Err(no_games(self.scan.inputs[input].name(), false)),
-            None => Ok(self.cursor.summary),
+            None => {
+                let mut summary = self.cursor.summary;
+                summary.filtered_by.retain(|_, _| summary.games.counted == 0);
+                summary.warnings.extend(summary.why_none());
+                summary.warnings.extend(self.scan.filter.reading.skim.map(|skim| {
+                    format!("this is a sample: --skim read about {}% of each input", (skim.share * 1e6).round() / 1e4)
+                }));
+                Ok(summary)
+            }
         }
     }
 }

@@ -1,10 +1,13 @@
 //! The blocks of a scan in order: text from the archives, and rows from the tables among them.
 
+use std::sync::Arc;
+
 use bytes::Bytes;
 
 use super::{Needs, Scan, ScanError, sequencer::Step};
 use crate::{
-    input::{Block, Feed, Item, Piece, Position},
+    input::{Block, Feed, InputError, Item, Piece, Position, ReadOptions},
+    needs::TagSet,
     packed::{Next, Packed, Rows},
     table::Source,
 };
@@ -25,6 +28,7 @@ pub(super) type Job = Box<dyn FnOnce() -> Result<(Stock, u64), ScanError> + Send
 pub(super) struct Supply<'a> {
     scan: &'a Scan,
     wanted: Needs,
+    options: ReadOptions,
     feed: Feed,
     /// The input in hand, and where in it the scan starts.
     source: Source,
@@ -38,10 +42,18 @@ fn text(block: Block) -> (Stock, u64) {
 
 impl<'a> Supply<'a> {
     pub fn new(scan: &'a Scan, needs: Needs, items: Vec<Item>, from: Position) -> Result<Self, ScanError> {
+        let mut options = scan.filter.reading.clone();
+        let cancel = scan.cancel.clone();
+        options.patience.is_cancelled = Arc::new(move || cancel.check().is_err());
+        options.wants_all_tags = needs.tags == TagSet::ALL;
+        if options.skim.is_some() && scan.shard.is_some() {
+            return Err(ScanError::misuse("--skim cannot be used with --shard"));
+        }
         Ok(Self {
             scan,
             wanted: needs,
-            feed: Feed::new(items, scan.shard, from)?,
+            feed: Feed::new(items, scan.shard, from, options.clone())?,
+            options,
             source: Source::default(),
             from: 0,
             table: None,
@@ -68,19 +80,34 @@ impl<'a> Supply<'a> {
             }
         }
         self.table = None;
-        let step = match self.feed.next()? {
+        let step = match self.feed.next_piece()? {
             None => return Ok(None),
-            Some(Piece::Job(job)) => return Ok(Some(Box::new(move || Ok(text(job()?))))),
+            Some(Piece::Job(job)) => {
+                let name = self.source.name.clone();
+                return Ok(Some(Box::new(move || Ok(text(job().map_err(|problem| InputError::new(&name, problem))?)))));
+            }
+            Some(Piece::Rows(job)) => {
+                let name = self.source.name.clone();
+                return Ok(Some(Box::new(move || {
+                    let rows = job().map_err(|problem| InputError::new(&name, problem))?;
+                    Ok((Stock::Rows(Rows::of_pgns(&name, rows.games, rows.first)), rows.progress))
+                })));
+            }
+            Some(Piece::Note(note)) => Step::Note(note),
             Some(Piece::Text(block)) => return Ok(Some(Box::new(move || Ok(text(block))))),
             Some(Piece::Overlap(text)) => return at_once(Stock::Text { text, marker: Some(Step::Overlap) }, 0),
-            Some(Piece::Table(file)) => match Packed::open(file, &self.source, self.from, self.wanted)? {
-                Ok(table) => {
-                    self.table = Some(table);
-                    return self.next();
+            Some(Piece::Table(file)) => {
+                match Packed::open(file, &self.source, self.from, self.wanted, &self.options)? {
+                    Ok(table) => {
+                        let note = table.note();
+                        self.table = Some(table);
+                        let Some(note) = note else { return self.next() };
+                        Step::Note(note)
+                    }
+                    Err(foreign) if self.feed.may_pass_over() => Step::PassedOver(foreign),
+                    Err(foreign) => return Err(foreign.into()),
                 }
-                Err(foreign) if self.feed.may_pass_over() => Step::PassedOver(foreign),
-                Err(foreign) => return Err(foreign.into()),
-            },
+            }
             Some(Piece::Start(opening)) => {
                 (self.source, self.from) = (opening.source.clone(), opening.position.offset);
                 Step::Start(opening)

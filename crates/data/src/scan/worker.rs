@@ -7,7 +7,7 @@ use crate::{
     ask::Condition,
     needs::{Needs, TagSet},
     packed::Rows,
-    pgn::{self, End, RawGame, Reader, Rest, SkipReason, Start, Starts},
+    pgn::{self, End, RawGame, Reader, Rest, SkipReason, Start, Starts, Tag},
     replay::{Batch, Ending, Origin, Replayer, Status},
 };
 
@@ -23,6 +23,8 @@ pub(super) struct Load {
     pub in_rows: bool,
     /// Its buffers are a whole chunk's, and worth keeping.
     pub is_reusable: bool,
+    /// How many of its games have a time control that seems to be in minutes.
+    pub controls_like_minutes: u64,
     /// Set by the sequencer.
     pub ordinal: u64,
     /// A condition failed on one of its games. That matters only if the chunk's guess was right.
@@ -78,6 +80,7 @@ impl<'a> Worker<'a> {
         load.batch.clear();
         let rest = self.reader.read(&text, from, end, &mut load.batch.games);
         (load.text, load.in_rows) = (text, false);
+        self.settle_time_unit(load, false);
         self.play(load);
         rest
     }
@@ -86,8 +89,21 @@ impl<'a> Worker<'a> {
         load.batch.clear();
         load.text = rows.unpack(self.scan.kernel, &mut self.reader, &mut load.batch)?.into();
         (load.offset, load.in_rows) = (rows.first(), true);
+        self.settle_time_unit(load, rows.is_in_seconds());
         self.play(load);
         Ok(())
+    }
+
+    /// `is_in_seconds` says that the games were packed with their time controls converted.
+    fn settle_time_unit(&self, load: &mut Load, is_in_seconds: bool) {
+        let games = &mut load.batch.games.list;
+        load.controls_like_minutes = 0;
+        if self.scan.filter.reading.in_minutes {
+            games.iter_mut().for_each(|game| game.in_minutes = !is_in_seconds);
+        } else if self.needs.tags.has(Tag::TimeControl) && !is_in_seconds {
+            let like_minutes = games.iter().filter(|game| game.tags(&load.text).control_looks_like_minutes());
+            load.controls_like_minutes = like_minutes.count() as u64;
+        }
     }
 
     /// What becomes of a game before it is replayed.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use arrow_array::{ArrayRef, BooleanArray, Float64Array, Int64Array, RecordBatch, StringArray, UInt64Array};
+use arrow_array::{ArrayRef, BooleanArray, Float64Array, Int64Array, RecordBatch, StringArray};
 use arrow_schema::{Field, Schema};
 
 use super::{
@@ -32,19 +32,14 @@ impl<'a, R> Columns<'a, R> {
         self.with(name, true, Arc::new(array))
     }
 
-    pub fn count(self, name: &str, value: impl Fn(&'a R) -> u64) -> Self {
-        let array = UInt64Array::from_iter_values(self.rows.iter().map(value));
-        self.with(name, false, Arc::new(array))
-    }
-
     /// A count that can be subtracted from another.
     pub fn signed(self, name: &str, value: impl Fn(&'a R) -> u64) -> Self {
         let array = Int64Array::from_iter_values(self.rows.iter().map(|row| value(row) as i64));
         self.with(name, false, Arc::new(array))
     }
 
-    pub(crate) fn count_or_null(self, name: &str, value: impl Fn(&'a R) -> Option<u64>) -> Self {
-        let array: UInt64Array = self.rows.iter().map(value).collect();
+    pub(crate) fn signed_or_null(self, name: &str, value: impl Fn(&'a R) -> Option<u64>) -> Self {
+        let array: Int64Array = self.rows.iter().map(|row| Some(value(row)? as i64)).collect();
         self.with(name, true, Arc::new(array))
     }
 
@@ -58,14 +53,11 @@ impl<'a, R> Columns<'a, R> {
         self.with(name, false, Arc::new(array))
     }
 
-    pub fn finish(self, run: &Run, format: Format) -> RecordBatch {
-        let schema = Schema::new_with_metadata(self.fields, run.metadata(format));
-        RecordBatch::try_new(Arc::new(schema), self.arrays).expect("every column has a value for each row")
-    }
-
     /// With a checksum, which [`read_table`](super::read_table) holds the table to.
     pub fn finish_checked(self, run: &Run, format: Format) -> RecordBatch {
-        let mut table = self.finish(run, format);
+        let schema = Schema::new_with_metadata(self.fields, run.metadata(format));
+        let mut table =
+            RecordBatch::try_new(Arc::new(schema), self.arrays).expect("every column has a value for each row");
         let sum = table_checksum(&table);
         table.schema_metadata_mut().insert(CHECKSUM_KEY.to_owned(), sum);
         table

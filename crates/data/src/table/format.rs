@@ -30,7 +30,7 @@ impl Format {
     /// The version that this program writes, and the newest that it reads.
     pub fn version(self) -> u32 {
         match self {
-            Self::Fates => 1,
+            Self::Fates => 2,
             Self::FatesCheckpoint => 1,
             Self::Games => 2,
             Self::Answer => 1,
@@ -42,8 +42,8 @@ impl Format {
             Self::BookIndex => 2,
             Self::BookFigures => 2,
             Self::BookCheckpoint => 2,
-            Self::Tournament => 1,
-            Self::Ratings => 1,
+            Self::Tournament => 2,
+            Self::Ratings => 2,
         }
     }
 

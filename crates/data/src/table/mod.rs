@@ -35,7 +35,7 @@ pub use read::{guarded, panic_is_expected, read_table};
 pub use run::{Example, Part, Run, ShardOf, Source};
 pub use scratch::{Scratch, remove_all_scratch};
 pub use text::{csv_rows, csv_text, is_unsafe, json_rows, write_json, write_json_line};
-pub use write::{Outputs, arrow_io, create_file, parquet_io, parquet_properties, write_file};
+pub use write::{Outputs, arrow_io, create_file, parquet_io, parquet_properties, sync_file, write_file};
 
 /// A table could not be read or written.
 #[derive(Debug, thiserror::Error)]

@@ -77,9 +77,11 @@ impl Scratch {
 
     /// Removes what killed runs left in `parent`.
     fn sweep(parent: &Path) {
+        // NFS gives an exclusive lock only on a file that is open for writing.
+        let open = |claim: PathBuf| fs::File::options().write(true).open(claim);
         for entry in fs::read_dir(parent).into_iter().flatten().flatten() {
             let abandoned = entry.file_name().to_string_lossy().starts_with(Self::PREFIX)
-                && fs::File::open(entry.path().join(Self::CLAIM)).is_ok_and(|claim| claim.try_lock().is_ok());
+                && open(entry.path().join(Self::CLAIM)).is_ok_and(|claim| claim.try_lock().is_ok());
             if abandoned {
                 let _ = fs::remove_dir_all(entry.path());
             }

@@ -1,6 +1,7 @@
 //! Writes a run's files under other names, and renames them once all are whole.
 
 use std::{
+    collections::BTreeSet,
     fs::{self, File},
     io,
     path::{Path, PathBuf},
@@ -28,13 +29,20 @@ pub struct Outputs {
     staging: Scratch,
     written: Vec<PathBuf>,
     outdated: Vec<PathBuf>,
+    keeps_previous: bool,
 }
 
 impl Outputs {
     /// Creates the folder if need be. Call it before the work, so that an unwritable folder fails at once.
     pub fn new(folder: &Path) -> Result<Self, TableError> {
         let staging = Scratch::new_in(folder).map_err(TableError::io(folder))?;
-        Ok(Self { folder: folder.to_owned(), staging, written: Vec::new(), outdated: Vec::new() })
+        Ok(Self {
+            folder: folder.to_owned(),
+            staging,
+            written: Vec::new(),
+            outdated: Vec::new(),
+            keeps_previous: false,
+        })
     }
 
     /// Where a file will be once committed.
@@ -83,6 +91,29 @@ impl Outputs {
         self.outdated.push(name.as_ref().to_owned());
     }
 
+    /// Keeps the files that the commit replaces or removes, in the folder `previous`.
+    pub fn keep_previous(&mut self) {
+        self.keeps_previous = true;
+    }
+
+    /// Makes `previous` hold what is there now under this run's names, and nothing older under any of them.
+    fn set_aside(&self) -> Result<(), TableError> {
+        let previous = self.folder.join("previous");
+        let names: BTreeSet<&PathBuf> = self.written.iter().chain(&self.outdated).collect();
+        let present: Vec<_> = names.iter().filter(|name| self.destination(name).is_file()).collect();
+        if present.is_empty() {
+            return Ok(());
+        }
+        fs::create_dir_all(&previous).map_err(TableError::io(&previous))?;
+        names.iter().try_for_each(|name| remove(&previous.join(name)))?;
+        for name in present {
+            let (from, to) = (self.destination(name), previous.join(name));
+            // A link leaves the file in place until the new one takes its name. Some file systems have no links.
+            fs::hard_link(&from, &to).or_else(|_| fs::rename(&from, &to)).map_err(TableError::io(&to))?;
+        }
+        Ok(())
+    }
+
     /// Makes a file the last to be renamed.
     pub(crate) fn put_last(&mut self, name: impl AsRef<Path>) {
         self.written.sort_by_key(|written| written == name.as_ref());
@@ -91,7 +122,7 @@ impl Outputs {
     /// Waits until the files would survive a loss of power.
     pub fn sync(&self) -> Result<(), TableError> {
         let sync = |path: PathBuf| {
-            File::options().append(true).open(&path).and_then(|file| file.sync_all()).map_err(TableError::io(&path))
+            File::options().write(true).open(&path).and_then(|file| sync_file(&file)).map_err(TableError::io(&path))
         };
         self.written.iter().map(|name| self.staged(name)).try_for_each(sync)
     }
@@ -99,12 +130,11 @@ impl Outputs {
     /// Renames the files into place, in the order they were created.
     pub fn commit(self) -> Result<(), TableError> {
         let _no_interrupt = scratch::live();
+        if self.keeps_previous {
+            self.set_aside()?;
+        }
         for name in self.outdated.iter().filter(|name| !self.written.contains(name)) {
-            let path = self.destination(name);
-            match fs::remove_file(&path) {
-                Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(TableError::io(&path)(error)),
-                _ => {}
-            }
+            remove(&self.destination(name))?;
         }
         for name in &self.written {
             let path = self.destination(name);
@@ -112,6 +142,22 @@ impl Outputs {
         }
         Ok(())
     }
+}
+
+fn remove(path: &Path) -> Result<(), TableError> {
+    match fs::remove_file(path) {
+        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(TableError::io(path)(error)),
+        _ => Ok(()),
+    }
+}
+
+/// Waits until a file would survive a loss of power. It must be open for writing.
+pub fn sync_file(file: &File) -> io::Result<()> {
+    // On macOS the first is a full flush of the drive, which network file systems refuse.
+    #[cfg(target_os = "macos")]
+    return file.sync_data().or_else(|_| Ok(rustix::fs::fsync(file)?));
+    #[cfg(not(target_os = "macos"))]
+    file.sync_data()
 }
 
 /// Opens one file, which is in place once the outputs are committed. A link is followed, and stays a link. A device or

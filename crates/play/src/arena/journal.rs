@@ -103,7 +103,14 @@ impl Journal {
     pub fn open(folder: &Path, fresh: bool) -> Result<Self, TableError> {
         let path = folder.join(Self::FILE);
         fs::create_dir_all(folder).map_err(TableError::io(folder))?;
-        let file = File::options().read(true).append(true).create(true).open(&path).map_err(TableError::io(&path))?;
+        // Not opened to append, since Windows cannot shorten such a file.
+        let file = File::options()
+            .read(true)
+            .write(true)
+            .create(true)
+            .truncate(false)
+            .open(&path)
+            .map_err(TableError::io(&path))?;
         if let Err(TryLockError::WouldBlock) = file.try_lock() {
             return Err(TableError::invalid(folder, "another tournament is running in this folder"));
         }
@@ -183,7 +190,8 @@ impl Journal {
 
     fn append(&mut self, line: &Line) -> Result<Range<u64>, TableError> {
         let text = serde_json::to_string(line).expect("a line is plain data") + "\n";
-        if let Err(error) = self.file.write_all(text.as_bytes()) {
+        let end = SeekFrom::Start(self.length);
+        if let Err(error) = self.file.seek(end).and_then(|_| self.file.write_all(text.as_bytes())) {
             // Should another game still fit on the disk, it must not follow half a line.
             let _ = self.file.set_len(self.length);
             return Err(TableError::io(&self.path)(error));

@@ -4,6 +4,7 @@ use std::{collections::BTreeSet, ops::RangeInclusive};
 
 use super::{Filter, PlayTest, Ranges, TagTest};
 use crate::{
+    input::{ReadOptions, Skim},
     pgn::{self, Date, GameResult, Speed},
     replay::{Line, key_of},
     scan::error::ScanError,
@@ -11,6 +12,9 @@ use crate::{
 
 impl Filter {
     /// Adds the condition of a command-line flag, named without its dashes. One that takes no value takes `""`.
+    ///
+    /// It also takes the flags that say how to read the inputs: `encoding`, `time-unit`, `column`, `header`,
+    /// `idle-timeout`, `retry-for` and `skim`.
     pub fn with(mut self, flag: &str, value: &str) -> Result<Self, ScanError> {
         let value = value.trim();
         match flag {
@@ -21,6 +25,10 @@ impl Filter {
             }
             "starts" => {
                 return Ok(self.starts(value.parse().map_err(|error| ScanError::misuse(format!("--starts: {error}")))?));
+            }
+            _ if ReadOptions::FLAGS.contains(&flag) => {
+                self.reading.set(flag, value).map_err(|expected| ScanError::misuse(format!("--{flag}: {expected}")))?;
+                return Ok(self);
             }
             _ => {}
         }
@@ -97,18 +105,12 @@ impl Filter {
                 self.first =
                     Some(value.parse().ok().filter(|&games| games > 0).ok_or("write a number of games above 0")?)
             }
-            "sample" => {
-                let share = value
-                    .strip_suffix('%')
-                    .map_or(value.parse(), |percent| percent.parse().map(|percent: f64| percent / 100.0));
-                self.on_play.push(PlayTest::Sample(
-                    share
-                        .ok()
-                        .filter(|share| *share > 0.0 && *share <= 1.0)
-                        .ok_or("write a share such as 0.01 or 1%")?,
-                ));
+            "sample" => self.on_play.push(PlayTest::Sample(share(value)?)),
+            "skim" => self.reading.skim = Some(Skim { share: share(value)?, seed: self.seed }),
+            "seed" => {
+                self.seed = value.parse().map_err(|_| "write a whole number")?;
+                self.reading.skim = self.reading.skim.map(|skim| Skim { seed: self.seed, ..skim });
             }
-            "seed" => self.seed = value.parse().map_err(|_| "write a whole number")?,
             "dedup" => self.dedup = true,
             "position" => self.on_play.push(PlayTest::Position(key_of(&Line::parse_any(value)?.end()))),
             "fate" => self.on_play.push(fate(value)?),
@@ -116,6 +118,12 @@ impl Filter {
         }
         Ok(())
     }
+}
+
+fn share(value: &str) -> Result<f64, &'static str> {
+    let share =
+        value.strip_suffix('%').map_or(value.parse(), |percent| percent.parse().map(|percent: f64| percent / 100.0));
+    share.ok().filter(|share| *share > 0.0 && *share <= 1.0).ok_or("write a share such as 0.01 or 1%")
 }
 
 fn list(value: &str) -> impl Iterator<Item = &str> {

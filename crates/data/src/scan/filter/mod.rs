@@ -10,6 +10,7 @@ use xxhash_rust::xxh3::{xxh3_64_with_seed, xxh3_128};
 
 use crate::{
     ask::Condition,
+    input::ReadOptions,
     needs::{Needs, TagSet},
     packed::Bounds,
     pgn::{Date, GameResult, Speed, Start, Starts, Tag, Tags},
@@ -32,6 +33,8 @@ pub struct Filter {
     pub first: Option<u64>,
     #[doc(hidden)]
     pub dedup: bool,
+    #[doc(hidden)]
+    pub reading: ReadOptions,
     color: Option<Color>,
     seed: u64,
     flags: Vec<String>,
@@ -143,7 +146,39 @@ impl Filter {
     }
 
     pub(crate) fn wants_play(&self, game: &Game<'_>) -> bool {
-        self.on_play.iter().all(|test| match test {
+        self.on_play.iter().all(|test| self.passes_play(test, game))
+    }
+
+    /// The flag that turned a filtered game away.
+    pub(super) fn refusal(&self, game: &Game<'_>) -> &'static str {
+        match self.on_tags.iter().find(|test| !self.passes(test, &game.tags())) {
+            Some(TagTest::Rating(_)) => "--rating",
+            Some(TagTest::Speed(_)) => "--speed",
+            Some(TagTest::Date(_)) => "--date",
+            Some(TagTest::Eco(_)) => "--eco",
+            Some(TagTest::Player(_)) if self.color.is_some() => "--player with --color",
+            Some(TagTest::Player(_)) => "--player",
+            Some(TagTest::Titled(true)) => "--titled",
+            Some(TagTest::Titled(false)) => "--untitled",
+            Some(TagTest::NoBots) => "--no-bots",
+            Some(TagTest::Termination(_)) => "--termination",
+            Some(TagTest::Tag { .. }) => "--tag",
+            None if self.starts == Starts::Chess960 && game.start() == Start::Standard => "--starts",
+            // It may not have been replayed, and then no other test can be put to it.
+            None if game.ply_count() == 0 && self.early_conditions().next().is_some() => "--where",
+            None => match self.on_play.iter().find(|test| !self.passes_play(test, game)) {
+                Some(PlayTest::Result(_)) => "--result",
+                Some(PlayTest::Plies(_)) => "--plies",
+                Some(PlayTest::Sample(_)) => "--sample",
+                Some(PlayTest::Position(_)) => "--position",
+                Some(PlayTest::Fate { .. }) => "--fate",
+                None => "--where",
+            },
+        }
+    }
+
+    fn passes_play(&self, test: &PlayTest, game: &Game<'_>) -> bool {
+        match test {
             PlayTest::Result(results) => game.result().is_some_and(|result| results.contains(&result)),
             PlayTest::Plies(ranges) => holds(ranges, Some(game.ply_count() as u32..=game.ply_count() as u32)),
             PlayTest::Sample(share) => self.lot(game) < *share,
@@ -155,7 +190,7 @@ impl Filter {
                     && square.is_none_or(|square| square == fate.square())
                     && promoted.is_none_or(|promoted| promoted == fate.promoted())
             }
-        })
+        }
     }
 
     /// A number from 0 to 1 that depends on the game alone, and so not on threads, shards or the form of its input.
@@ -167,8 +202,24 @@ impl Filter {
         (hash >> 11) as f64 / (1_u64 << 53) as f64
     }
 
+    /// The flags that can [rule out](Self::rules_out) games unseen.
+    pub(super) fn bounded(&self) -> String {
+        let is_given = |name: &&str| {
+            self.flags.iter().any(|flag| flag.starts_with(name)) || (*name == "--where" && self.foreseen.is_some())
+        };
+        ["--rating", "--date", "--eco", "--speed", "--where"]
+            .into_iter()
+            .filter(is_given)
+            .collect::<Vec<_>>()
+            .join(" or ")
+    }
+
     /// Whether no game within these bounds can pass.
     pub(crate) fn rules_out(&self, bounds: &Bounds) -> bool {
+        // The bounds on speeds hold for time controls as they were packed.
+        if self.reading.in_minutes {
+            return false;
+        }
         let apart = |ranges: &Ranges, span: &Option<RangeInclusive<u32>>| {
             let outside = |range: &RangeInclusive<u32>, span: &RangeInclusive<u32>| {
                 span.is_empty() || range.end() < span.start() || span.end() < range.start()

@@ -107,7 +107,9 @@ pub fn find_program(name: &Path) -> Option<PathBuf> {
     }
     let path = env::var_os("PATH").unwrap_or_default();
     let mut file = name.as_os_str().to_owned();
-    file.push(env::consts::EXE_SUFFIX);
+    if !name.to_string_lossy().to_lowercase().ends_with(env::consts::EXE_SUFFIX) {
+        file.push(env::consts::EXE_SUFFIX);
+    }
     env::split_paths(&path).chain(["/usr/games".into()]).map(|folder| folder.join(&file)).find(|file| file.is_file())
 }
 

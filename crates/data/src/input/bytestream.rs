@@ -21,11 +21,24 @@ pub(super) struct Bytestream {
 
 /// How far a stream has been read, visible from outside the decoders that own it.
 #[derive(Clone, Default)]
-pub(super) struct Odometer(Arc<AtomicU64>);
+pub(super) struct Odometer {
+    reading: Arc<AtomicU64>,
+    reported: Arc<AtomicU64>,
+}
 
 impl Odometer {
     pub fn get(&self) -> u64 {
-        self.0.load(Relaxed)
+        self.reading.load(Relaxed)
+    }
+
+    pub fn add(&self, length: usize) {
+        self.reading.fetch_add(length as u64, Relaxed);
+    }
+
+    /// How far it has moved since the last call.
+    pub fn take_progress(&self) -> u64 {
+        let reading = self.get();
+        reading - self.reported.swap(reading, Relaxed)
     }
 }
 
@@ -41,12 +54,17 @@ impl Bytestream {
             buffer: Vec::new(),
             start: 0,
             error: None,
-            place: Odometer(Arc::new(place.into())),
+            place: Odometer { reading: Arc::new(place.into()), reported: Arc::new(place.into()) },
         }
     }
 
     pub fn odometer(&self) -> Odometer {
         self.place.clone()
+    }
+
+    /// What went wrong in looking ahead, if anything did.
+    pub fn failure(&self) -> Option<&io::Error> {
+        self.error.as_ref()
     }
 
     /// The next `length` bytes, or all that can be had.
@@ -72,7 +90,7 @@ impl BufRead for Bytestream {
 
     fn consume(&mut self, length: usize) {
         self.start += length;
-        self.place.0.fetch_add(length as u64, Relaxed);
+        self.place.add(length);
     }
 }
 
@@ -80,7 +98,7 @@ impl Read for Bytestream {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         if self.start == self.buffer.len() && self.error.is_none() {
             let length = self.reader.read(out)?;
-            self.place.0.fetch_add(length as u64, Relaxed);
+            self.place.add(length);
             return Ok(length);
         }
         let length = self.fill_buf()?.read(out)?;

@@ -5,13 +5,9 @@ use std::io::{self, BufRead, Read};
 
 use zstd::zstd_safe;
 
-use super::{
-    Block,
-    buffer::Pool,
-    sniff::{self, Kind},
-    source::Bytestream,
-};
+use super::{buffer::Loan, bytestream::Bytestream, piece::Block};
 
+const MARKER: &[u8] = &[0x50, 0x2a, 0x4d, 0x18, 4, 0, 0, 0];
 pub(super) const HEADER: usize = 12;
 /// pzstd puts four windows of text in a frame, and level 19 has a window of 8 MiB. Larger frames are streamed.
 const TEXT: usize = 32 << 20;
@@ -19,20 +15,25 @@ const LARGEST_WINDOW_LOG: u8 = 23;
 
 /// The size of the frame after this header, if it is one.
 pub(super) fn frame_size(header: &[u8]) -> Option<usize> {
-    let size = header.strip_prefix(&[0x50, 0x2a, 0x4d, 0x18, 4, 0, 0, 0])?.first_chunk()?;
+    let size = header.strip_prefix(MARKER)?.first_chunk()?;
     Some(u32::from_le_bytes(*size) as usize)
 }
 
-/// Whether a stream starts with pzstd frames that hold text as it is scanned.
-pub(super) fn starts_frames(stream: &mut Bytestream, name: &str) -> bool {
-    if frame_size(stream.peek(HEADER)).is_none() {
-        return false;
-    }
-    let mut head = Vec::new();
-    // The first block is at most 128 KiB. Damage shows when the frame is decoded in earnest.
-    let _ = zstd::Decoder::with_buffer(stream.peek(136 << 10))
-        .and_then(|decoder| decoder.take(sniff::HEAD as u64).read_to_end(&mut head));
-    sniff::kind(&head, name) == Kind::Text
+/// How many bytes [`first_text`] wants: a frame's first block is at most 128 KiB.
+pub(super) const FIRST_BLOCK: usize = 136 << 10;
+
+/// Up to `length` bytes from the start of a frame's text. Damage shows when the frame is decoded in earnest.
+pub(super) fn first_text(compressed: &[u8], length: usize) -> Vec<u8> {
+    let mut text = Vec::new();
+    let _ =
+        zstd::Decoder::with_buffer(compressed).and_then(|decoder| decoder.take(length as u64).read_to_end(&mut text));
+    text
+}
+
+/// Where the first frame's header in these bytes starts.
+pub(super) fn find(bytes: &[u8]) -> Option<usize> {
+    memchr::memmem::find_iter(bytes, MARKER)
+        .find(|&at| bytes.get(at + HEADER..).is_some_and(|frame| frame.starts_with(&[0x28, 0xb5, 0x2f, 0xfd])))
 }
 
 pub(super) struct Frame {
@@ -55,14 +56,14 @@ pub(super) fn take(stream: &mut Bytestream) -> Option<Frame> {
 }
 
 impl Frame {
-    pub fn decode(self, pool: &Pool) -> Result<Block, String> {
+    pub fn decode(self, loan: Loan) -> Result<Block, String> {
         let mut size = TEXT;
         loop {
-            let mut buffer = pool.take(size).map_err(|error: io::Error| error.to_string())?;
+            let mut buffer = loan.take(size).map_err(|error: io::Error| error.to_string())?;
             match zstd_safe::decompress(&mut buffer[..], &self.compressed).map_err(zstd_safe::get_error_name) {
                 Ok(length) => {
                     let progress = (HEADER + self.compressed.len()) as u64;
-                    return Ok(Block { text: pool.share(buffer, length), progress, frame: Some(self.offset) });
+                    return Ok(Block { text: loan.share(buffer, length), progress, frame: Some(self.offset) });
                 }
                 // Another tool's frames may hold more than pzstd's.
                 Err(problem) if problem.contains("too small") && size < 1 << 30 => size *= 2,

@@ -9,7 +9,7 @@ use std::{
 use bytes::Bytes;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::InputError;
+use super::error::InputError;
 
 /// An archive to read.
 #[derive(Clone, Debug)]
@@ -22,7 +22,8 @@ pub struct Input {
 pub(super) enum Place {
     Path(PathBuf),
     Stdin,
-    Url,
+    /// With its password and query, which its name lacks.
+    Url(String),
     Memory(Bytes),
 }
 
@@ -33,7 +34,10 @@ impl Input {
         let scheme = name.split_once("://").map(|(scheme, _)| scheme.to_ascii_lowercase());
         match scheme.as_deref() {
             _ if name == "-" => Self { name: "stdin".to_owned(), place: Place::Stdin },
-            Some("http" | "https") => Self { name, place: Place::Url },
+            Some("http" | "https") => Self { name: without_secrets(&name), place: Place::Url(name) },
+            Some(_) if !argument.as_ref().exists() => {
+                Self { name: without_secrets(&name), place: Place::Path(argument.as_ref().to_owned()) }
+            }
             _ => Self { name, place: Place::Path(argument.as_ref().to_owned()) },
         }
     }
@@ -52,6 +56,18 @@ impl Input {
     pub fn name(&self) -> &str {
         &self.name
     }
+}
+
+/// A URL without its user, password, query and fragment. Any of them may be a secret, and names go into tables.
+fn without_secrets(url: &str) -> String {
+    let (scheme, rest) = url.split_once("://").unwrap_or_default();
+    let (authority, path) = rest.split_at(rest.find(['/', '?', '#']).unwrap_or(rest.len()));
+    // A password with an unescaped `/`, `?` or `#` leaves what looks like a host with a port that is no number.
+    let is_cut_short = !authority.contains(['@', '['])
+        && authority.split_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_err());
+    let end_of_user = if is_cut_short { rest.rfind('@') } else { rest[..rest.len() - path.len()].rfind('@') };
+    let rest = &rest[end_of_user.map_or(0, |at| at + 1)..];
+    format!("{scheme}://{}", rest.split(['?', '#']).next().unwrap_or_default())
 }
 
 /// One file or stream of a run.
@@ -73,7 +89,7 @@ impl Item {
 
     /// Whether a second pass would find the same bytes.
     pub fn can_be_read_again(&self) -> bool {
-        self.size.is_some() || matches!(self.place, Place::Url)
+        self.size.is_some() || matches!(self.place, Place::Url(_))
     }
 
     /// A hash of the size and of 17 pieces spread over the content. For a stream, nothing.

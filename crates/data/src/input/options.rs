@@ -1,0 +1,120 @@
+//! How to read the inputs, where their content cannot say.
+
+use std::{fmt, sync::Arc, time::Duration};
+
+use encoding_rs::Encoding;
+use ureq::http::{HeaderName, HeaderValue};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::records::columns::{Named, parse_named};
+
+#[derive(Clone, Debug, Default)]
+pub struct ReadOptions {
+    pub(super) encoding: Option<&'static Encoding>,
+    /// The columns that the user named.
+    pub(crate) columns: Vec<Named>,
+    /// Time controls give their periods in minutes.
+    pub(crate) in_minutes: bool,
+    pub(super) headers: Vec<(HeaderName, HeaderValue)>,
+    pub patience: Patience,
+    pub(crate) skim: Option<Skim>,
+    /// Someone looks at tags of any name, so every column of a table must become one.
+    pub(crate) wants_all_tags: bool,
+    /// Those of these options that change what is read, as flags.
+    pub(crate) flags: Vec<String>,
+}
+
+/// How a download waits.
+#[derive(Clone)]
+pub struct Patience {
+    /// How long a connection may be silent.
+    pub(super) idle: Duration,
+    /// How long to go on trying without a new byte.
+    pub(super) outage: Duration,
+    /// Is told of each long wait.
+    pub on_wait: Arc<dyn Fn(&str) + Send + Sync>,
+    pub(crate) is_cancelled: Arc<dyn Fn() -> bool + Send + Sync>,
+}
+
+impl Default for Patience {
+    fn default() -> Self {
+        Self {
+            idle: Duration::from_secs(60),
+            outage: Duration::from_secs(900),
+            on_wait: Arc::new(|_| {}),
+            is_cancelled: Arc::new(|| false),
+        }
+    }
+}
+
+impl fmt::Debug for Patience {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Patience").field("idle", &self.idle).field("outage", &self.outage).finish_non_exhaustive()
+    }
+}
+
+/// Reading only a share of each input, spread evenly over it.
+#[derive(Clone, Copy, Debug)]
+pub struct Skim {
+    pub share: f64,
+    pub seed: u64,
+}
+
+impl Skim {
+    /// From 0 to 1: where in each stretch of an input the part that is read lies.
+    pub(super) fn phase(self) -> f64 {
+        (xxh3_64(&self.seed.to_le_bytes()) >> 11) as f64 / (1_u64 << 53) as f64
+    }
+
+    /// Whether one of `count` equal parts is read. At least one is.
+    pub fn chooses(self, index: usize, count: usize) -> bool {
+        let chosen = (self.share * count as f64).round().max(1.0) as usize;
+        let head_start = (self.phase() * count as f64) as usize;
+        (index * chosen + head_start) / count != ((index + 1) * chosen + head_start) / count
+    }
+}
+
+impl ReadOptions {
+    pub(crate) const FLAGS: [&str; 6] = ["encoding", "time-unit", "column", "header", "idle-timeout", "retry-for"];
+
+    /// Takes one of the [`FLAGS`](Self::FLAGS). The error says what to write, and does not repeat a header's secret.
+    pub(crate) fn set(&mut self, flag: &str, value: &str) -> Result<(), String> {
+        let seconds = || {
+            let seconds = value.parse().ok().filter(|seconds| (0.001..1e9).contains(seconds));
+            seconds.map(Duration::from_secs_f64).ok_or("write a number of seconds above 0")
+        };
+        match flag {
+            "encoding" => {
+                let encoding = Encoding::for_label_no_replacement(value.as_bytes())
+                    .ok_or("write a name such as windows-1251, iso-8859-2, gbk or shift_jis")?;
+                self.encoding = Some(encoding);
+                self.flags.push(format!("--encoding {}", encoding.name()));
+            }
+            "time-unit" if value.eq_ignore_ascii_case("seconds") => {}
+            "time-unit" if value.eq_ignore_ascii_case("minutes") => {
+                self.in_minutes = true;
+                self.flags.push(Self::IN_MINUTES.to_owned());
+            }
+            "time-unit" => return Err("choose seconds or minutes".to_owned()),
+            "column" => {
+                self.columns.push(parse_named(value)?);
+                self.flags.push(format!("--column {value}"));
+            }
+            "header" => {
+                self.headers.push(header(value).ok_or("write 'NAME: VALUE', as in 'Authorization: Bearer TOKEN'")?)
+            }
+            "idle-timeout" => self.patience.idle = seconds()?,
+            _ => self.patience.outage = seconds()?,
+        }
+        Ok(())
+    }
+
+    pub(crate) const IN_MINUTES: &str = "--time-unit minutes";
+}
+
+fn header(text: &str) -> Option<(HeaderName, HeaderValue)> {
+    let (name, value) = text.split_once(':')?;
+    let mut value: HeaderValue = value.trim().parse().ok()?;
+    value.set_sensitive(true);
+    Some((name.trim().parse().ok()?, value))
+}

@@ -1,0 +1,66 @@
+//! What to say and do when a scan counts no game.
+
+use super::{
+    counts::Summary,
+    error::{ErrorKind, ScanError},
+    plan::Scan,
+};
+use crate::{pgn::SkipReason, words::count_of};
+
+impl Summary {
+    /// How many filtered games are looked at again, to learn which filter turned each away.
+    pub(super) const EXPLAINED: u64 = 100_000;
+
+    /// What became of the games, by reason and by filter, if none was counted.
+    pub(super) fn why_none(&self) -> Option<String> {
+        let games = Some(&self.games).filter(|games| games.counted == 0 && games.read > 0)?;
+        let mut causes = Vec::new();
+        if games.filtered > 0 {
+            let filters: Vec<String> =
+                self.filtered_by.iter().map(|(flag, games)| format!("{games} by {flag}")).collect();
+            let detail = match self.filtered_by.values().sum::<u64>() {
+                0 => String::new(),
+                explained if explained < games.filtered => {
+                    format!(" (of {explained} looked at, {})", filters.join(", "))
+                }
+                _ => format!(" ({})", filters.join(", ")),
+            };
+            causes.push(format!("{} filtered{detail}", games.filtered));
+        }
+        causes.extend((games.unfinished > 0).then(|| format!("{} without a result", games.unfinished)));
+        causes.extend(games.skipped.iter().map(|(reason, games)| format!("{games} skipped as {reason}")));
+        Some(format!("no game was counted, of {} read: {}", count_of(games.read, "game"), causes.join("; ")))
+    }
+
+    /// An error with all that the warnings would have said.
+    fn failure(&self, conclusion: &str) -> ScanError {
+        let warnings: Vec<&str> = self.notes.iter().chain(&self.warnings).map(String::as_str).collect();
+        ScanError::new(ErrorKind::Input, format!("{conclusion}: {}", warnings.join("; ")))
+    }
+}
+
+impl Scan {
+    /// Fails if there were games and every one was damaged. A shard's games are only a part of the input's.
+    pub(crate) fn require_readable(&self, summary: &Summary) -> Result<(), ScanError> {
+        let is_damage = |reason: &SkipReason| !matches!(reason, SkipReason::Variant | SkipReason::CustomStart);
+        let damaged: u64 =
+            summary.games.skipped.iter().filter(|(reason, _)| is_damage(reason)).map(|(_, games)| games).sum();
+        if self.shard.is_none() && damaged > 0 && damaged == summary.games.read {
+            return Err(summary.failure("no game could be read"));
+        }
+        Ok(())
+    }
+
+    /// For a job that is about to write its tables: fails if they are empty and would replace ones that are not.
+    pub(crate) fn require_games(
+        &self,
+        summary: &Summary,
+        replaces_games: impl FnOnce() -> bool,
+    ) -> Result<(), ScanError> {
+        self.require_readable(summary)?;
+        if self.shard.is_none() && summary.games.counted == 0 && replaces_games() {
+            return Err(summary.failure("the tables of the last run are left as they were"));
+        }
+        Ok(())
+    }
+}
