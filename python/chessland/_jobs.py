@@ -18,13 +18,15 @@ SECONDS_BEFORE_PROGRESS = 2.0
 
 @dataclass(frozen=True)
 class Summary:
-    """What a scan read. `read` is the sum of the other four."""
+    """What a scan read. `read` is the sum of the next four."""
 
     read: int
     counted: int
     filtered: int
     unfinished: int
     skipped: dict[str, int]
+    notes: list[str]
+    """How the inputs were understood, such as which columns of a table were taken."""
 
 
 class Run:
@@ -55,7 +57,7 @@ class Run:
             if bar is not None:
                 bar.close()
         if summary := json.loads(value):
-            self.summary = Summary(**summary["games"])
+            self.summary = Summary(**summary["games"], notes=summary["notes"])
             report(self.summary, summary["warnings"])
 
     def show(self, bar: Any) -> Any:

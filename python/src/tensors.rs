@@ -164,8 +164,7 @@ impl Arrays {
         for sets in &mut mirrored {
             sets.iter_mut().for_each(|set| *set = Bitboard(*set).flip_diagonal().0);
         }
-        for row in 0..count {
-            let sets = [mirrored[0][row], mirrored[1][row], mirrored[2][row], mirrored[3][row]];
+        for sets in (0..count).map(|row| [mirrored[0][row], mirrored[1][row], mirrored[2][row], mirrored[3][row]]) {
             self.board.extend_from_slice(bytemuck::cast_slice(&ranks(sets)));
         }
 

@@ -1,6 +1,7 @@
 """The Python module, against python-chess and the libraries that take its results."""
 
 import _thread
+import http.server
 import io
 import json
 import pickle
@@ -9,6 +10,7 @@ import subprocess
 import sys
 import threading
 import time
+import warnings
 from collections import Counter
 
 import chess
@@ -167,6 +169,41 @@ def test_keywords_are_the_commands_filters(run, archive, keywords, flags):
     expected = [json.loads(line)["site"] for line in run("games", archive, *flags.split()).stdout.splitlines()]
     assert 0 < len(expected) < 999
     assert chessland.scan(archive, **keywords).games().to_polars()["site"].to_list() == expected
+
+
+def test_keywords_say_how_to_read(tmp_path):
+    (tmp_path / "games.csv").write_text("who,line,result,time_control\nТаль,e4 e5,1-0,90+30\n", encoding="cp1251")
+    column = {"white": "who", "moves": "line"}
+    scan = chessland.scan(tmp_path / "games.csv", encoding="windows-1251", time_unit="minutes", column=column)
+    answer = scan.count(by=["white", "speed"])
+    assert answer.to_polars().row(0)[:3] == ("Таль", "classical", 2)
+    assert "line" in " ".join(answer.summary.notes)
+
+
+def test_a_skim_splits_into_parts(shared):
+    warnings.simplefilter("ignore", chessland.ChesslandWarning)
+    tensors = chessland.scan(shared / "games/masters.pgn.zst", skim=0.05, seed=1).tensors(where="ply = 1")
+    whole, parts = joined(tensors), joined(batch for index in range(2) for batch in tensors.part(index, 2))
+    assert sorted(parts["game"]) == list(whole["game"])
+    assert 0 < len(whole["game"]) < 100_000
+
+
+def test_headers_are_sent_and_never_shown():
+    class Guarded(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(200 if (self.headers["Authorization"], self.headers["X"]) == ("secret", "1") else 403)
+            self.send_header("Content-Length", str(len(MATE)))
+            self.end_headers()
+            self.wfile.write(MATE.encode())
+
+    with http.server.HTTPServer(("127.0.0.1", 0), Guarded) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        url = f"http://127.0.0.1:{server.server_port}/games.pgn"
+        scan = chessland.scan(url, header={"Authorization": "secret", "X": 1})
+        assert scan.count().summary.counted == 1 and "secret" not in repr(scan)
+        with pytest.raises(chessland.InputError, match="403"):
+            chessland.scan(url).count()
+        server.shutdown()
 
 
 def test_errors_are_typed_and_have_the_commands_messages(run, archive, tmp_path):
