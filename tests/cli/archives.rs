@@ -16,7 +16,7 @@ pub fn gzip(text: &[u8]) -> Vec<u8> {
 }
 
 /// The members alone, as a download cut before the directory has them. Odd ones have their sizes after their data.
-fn zip(members: &[(&str, &[u8])]) -> Vec<u8> {
+pub fn zip(members: &[(&str, &[u8])]) -> Vec<u8> {
     let mut file = Vec::new();
     for (index, (name, text)) in members.iter().enumerate() {
         let packed = gzip(text);

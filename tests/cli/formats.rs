@@ -102,10 +102,32 @@ fn a_table_s_columns_are_told_and_can_be_named() {
 }
 
 #[test]
+fn an_ambiguous_date_in_a_table_is_warned_of() {
+    let dir = Dir::new();
+    for (date, is_clear) in
+        [("09/03/2024", false), ("19-Mar-24", false), ("19/03/2024", true), ("2024-03", true), ("", true)]
+    {
+        dir.write("a.csv", format!("moves,date\ne4,{date}\n"));
+        let ran = dir.run(&["games", "a.csv"]);
+        assert!(ran.code == Some(0) && ran.stderr.contains("ambiguous") != is_clear, "{date}: {}", ran.stderr);
+    }
+}
+
+#[test]
 fn a_bad_row_is_skipped_and_never_costs_its_neighbours() {
     let dir = Dir::new();
-    let bad =
-        ["e4 {open,1-0", "34,1-0", "hello,1-0", "e4 e5", "e4,1-0,more", "e4,01-Jan", "e4 1-0 1. d4,1-0", "e4 (d4,1-0"];
+    let bad = [
+        "e4 {open,1-0",
+        "34,1-0",
+        ",Total",
+        "**e4 e5**,1-0",
+        "hello,1-0",
+        "e4 e5",
+        "e4,1-0,more",
+        "e4,01-Jan",
+        "e4 1-0 1. d4,1-0",
+        "e4 (d4,1-0",
+    ];
     for row in bad {
         dir.write("rows.csv", format!("moves,result\nc4,draw\n{row}\n,\nmoves,result\n\"['d4', 'd5']\",0-1\n"));
         let found = read(&dir, &["rows.csv"]);

@@ -7,6 +7,7 @@ use std::{
 };
 
 use crate::{
+    archives::zip,
     common::Dir,
     fixtures::{GAMES, archive, assert_same, pzstd, tables},
 };
@@ -62,6 +63,33 @@ fn killed_runs_resume_to_the_uninterrupted_result() {
             std::fs::read_dir(dir.path("out")).unwrap().all(|entry| entry.unwrap().path().is_file()),
             "nothing temporary is left"
         );
+    }
+}
+
+#[test]
+fn tables_archives_and_skims_resume_too() {
+    let dir = Dir::new();
+    let rows = GAMES[..200].iter().map(|game| format!("\"{}\"\n", game.replace('"', "\"\"")));
+    dir.write("rows.csv", format!("pgn\n{}", rows.collect::<String>()));
+    let inner = zip(&[("a.pgn", archive(30).as_bytes()), ("b.csv", &dir.read("rows.csv"))]);
+    dir.write("nested.zip", zip(&[("inner.zip", &inner), ("page.html", b"<html>"), ("c.pgn", archive(30).as_bytes())]));
+    dir.write("plain", archive(600));
+    dir.write("frames", pzstd(archive(600).as_bytes(), 9000));
+    for inputs in [&["rows.csv", "nested.zip", "rows.csv"][..], &["plain", "frames", "--skim=30%"]] {
+        let _ = std::fs::remove_dir_all(dir.path("out"));
+        dir.ok(&[&["fates", "--out=whole"], inputs].concat());
+        let resuming = [&["fates", "--resume", "--checkpoint-every=0", "--chunk-size=12K"], inputs].concat();
+        let is_killed = |_: &usize| {
+            let mut child = start(&dir, &resuming);
+            child.kill().unwrap();
+            child.wait().unwrap();
+            !dir.path("out/fates.json").exists()
+        };
+        assert!((0..80).take_while(is_killed).count() > 1);
+        if !dir.path("out/fates.json").exists() {
+            dir.ok(&resuming);
+        }
+        assert_same(&tables(&dir, "out"), &tables(&dir, "whole"), inputs[0]);
     }
 }
 

@@ -231,6 +231,21 @@ impl<'a> Tags<'a> {
         self.link_tag().is_none() && values::looks_like_minutes(self.raw(Tag::TimeControl))
     }
 
+    /// A date or a rating that is written with digits, and is not understood or only in part.
+    #[doc(hidden)]
+    pub fn unread_value(&self) -> Option<Cow<'a, str>> {
+        let is_written = |tag: Tag| {
+            self.raw(tag).iter().any(|byte| matches!(byte, b'1'..=b'9' | 0x80..)) && !self.raw(tag).contains(&b'?')
+        };
+        let is_unread = |tag: &Tag| match tag {
+            Tag::Date => self.date().is_none_or(|date| date.day.is_none() && self.raw(*tag).len() >= 8),
+            _ => values::elo(self.raw(*tag)).is_none() && !self.raw(*tag).starts_with(b"-"),
+        };
+        self.known(
+            [Tag::Date, Tag::WhiteElo, Tag::BlackElo].into_iter().filter(|tag| is_written(*tag)).find(is_unread)?,
+        )
+    }
+
     /// The seconds added after each move, if the time control is `base` or `base+increment`.
     #[doc(hidden)]
     pub fn increment(&self) -> Option<f64> {

@@ -75,6 +75,7 @@ pub(super) fn kind(head: &[u8], name: &str, options: &ReadOptions) -> Kind {
         _ if is_json(&text) => Kind::Json,
         _ if is_utf16(1) => Kind::Utf16(UTF_16LE),
         _ if is_utf16(0) => Kind::Utf16(UTF_16BE),
+        _ if csv::is_table(head, name, options) => Kind::Csv,
         _ if head.contains(&0) && !holds("\"]") => {
             match name.rsplit('.').next().unwrap_or_default().to_ascii_lowercase().as_str() {
                 "cbh" | "cbg" | "cbv" | "cba" | "cbp" | "cbt" | "cbf" | "cbz" | "2cbh" | "2cbg" | "2cbz" => {
@@ -85,7 +86,6 @@ pub(super) fn kind(head: &[u8], name: &str, options: &ReadOptions) -> Kind {
                 ),
             }
         }
-        _ if csv::is_table(head, name, options) => Kind::Csv,
         _ if lines::are_moves(head) => Kind::Moves,
         _ => Kind::Pgn,
     }

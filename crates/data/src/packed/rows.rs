@@ -241,6 +241,11 @@ impl Rows {
         }
     }
 
+    /// Whether they come from a table that a person or a spreadsheet may have written.
+    pub fn are_records(&self) -> bool {
+        self.columns.pgns.is_some()
+    }
+
     /// Whether their time controls were already converted from minutes.
     pub fn is_in_seconds(&self) -> bool {
         self.columns.is_in_seconds

@@ -72,6 +72,9 @@ pub struct Summary {
     /// The games whose time control seems to be in minutes, if anyone looked at it.
     #[serde(default)]
     pub(crate) controls_like_minutes: u64,
+    /// The first date or rating in a table that was not understood.
+    #[serde(default)]
+    pub(crate) unread_value: Option<String>,
     /// Which flags turned games away before any was counted.
     #[serde(default)]
     pub(crate) filtered_by: BTreeMap<String, u64>,
@@ -91,6 +94,11 @@ impl Summary {
             self.warnings.push(format!(
                 "the time control of {} looks like minutes, as 90+30 does, and was read as seconds: add --time-unit minutes if it is",
                 count_of(self.controls_like_minutes, "game")
+            ));
+        }
+        if let Some(value) = &self.unread_value {
+            self.warnings.push(format!(
+                "some dates or ratings, such as {value:?}, are ambiguous or unreadable, and count as partly or wholly unknown: write them as 2024-03-09 and 1500"
             ));
         }
         if self.chess960_left_out > 0 {

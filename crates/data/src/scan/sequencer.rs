@@ -255,6 +255,7 @@ impl<'a> Sequencer<'a> {
         summary.has_clocks = summary.has_clocks || notes.iter().any(|notes| notes.clock.is_some());
         summary.has_evals = summary.has_evals || notes.iter().any(|notes| notes.eval.is_some());
         summary.controls_like_minutes += load.controls_like_minutes;
+        summary.unread_value = summary.unread_value.take().or(load.unread_value.take());
         summary.plain_reads += load.batch.games.plain;
         summary.careful_replays += load.batch.careful;
         for index in 0..load.batch.endings.len() {
@@ -328,7 +329,11 @@ impl<'a> Sequencer<'a> {
 fn no_games(input: &str, is_cut: bool) -> ScanError {
     InputError::new(
         input,
-        if is_cut { "no games found: it is cut off before the first" } else { "no games found: is it PGN?" },
+        if is_cut {
+            "no games found: it is cut off before the first"
+        } else {
+            "no games found: it is empty, or not PGN"
+        },
     )
     .into()
 }

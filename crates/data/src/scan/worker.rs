@@ -25,6 +25,8 @@ pub(super) struct Load {
     pub is_reusable: bool,
     /// How many of its games have a time control that seems to be in minutes.
     pub controls_like_minutes: u64,
+    /// The first date or rating in its rows that is not understood.
+    pub unread_value: Option<String>,
     /// Set by the sequencer.
     pub ordinal: u64,
     /// A condition failed on one of its games. That matters only if the chunk's guess was right.
@@ -90,6 +92,11 @@ impl<'a> Worker<'a> {
         load.text = rows.unpack(self.scan.kernel, &mut self.reader, &mut load.batch)?.into();
         (load.offset, load.in_rows) = (rows.first(), true);
         self.settle_time_unit(load, rows.is_in_seconds());
+        if rows.are_records() {
+            let mut games = load.batch.games.list.iter();
+            load.unread_value =
+                games.find_map(|game| Some(game.tags(&load.text).unread_value()?.chars().take(40).collect()));
+        }
         self.play(load);
         Ok(())
     }

@@ -23,6 +23,7 @@ const fn role(name: &'static str, tag: Tag, columns: &'static str) -> Role {
 const MOVES: usize = 0;
 const WHITE: usize = 1;
 const BLACK: usize = 2;
+const RESULT: usize = 3;
 const ROLES: [Role; 19] = [
     role(
         "moves",
@@ -180,6 +181,10 @@ impl GameColumns {
         let of_role = |role: usize| cell(self.taken[role].as_ref()?.0);
         let moves = of_role(MOVES)?;
         let moves = moves.trim_start_matches('\u{feff}').trim();
+        // A game may have no moves, but a row with no result either is something else, such as a sum.
+        if moves.is_empty() && of_role(RESULT).is_none_or(|result| values::is_missing(result.trim())) {
+            return None;
+        }
         let is_whole = movetext::has_tags(moves);
         // A whole PGN knows its own tags best, and a `fen` beside one is where the game ended.
         let is_wanted = |name: &str| !is_whole || (name != "FEN" && !moves.contains(&format!("[{name} ")));

@@ -52,7 +52,7 @@ fn find_header(head: &[u8], options: &ReadOptions) -> Option<(u8, usize)> {
 pub fn is_table(head: &[u8], name: &str, options: &ReadOptions) -> bool {
     let text = decode(reader::without_bom(head));
     // In a table, tags lie within a quoted cell, so that their own quotes are doubled.
-    let is_tag = |line: &str| movetext::has_tags(line.trim_start()) && !line.contains("\"\"");
+    let is_tag = |line: &str| movetext::has_tags(line.trim_start()) && line.contains(']') && !line.contains("\"\"");
     if text.split(['\n', '\r']).any(is_tag) {
         return false;
     }

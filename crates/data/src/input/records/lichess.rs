@@ -15,8 +15,8 @@ pub(super) fn complete(game: &mut Map<String, Value>) {
     let mut fields: Vec<(&str, String)> = Vec::new();
     // A game that ended with no winner is drawn, unless it never really took place.
     let is_drawn = matches!(status, "draw" | "stalemate" | "outoftime" | "timeout" | "insufficientMaterialClaim");
-    if text("winner").is_none() && is_drawn {
-        fields.push(("winner", "draw".to_owned()));
+    if text("winner").is_none() {
+        fields.push(("winner", if is_drawn { "draw" } else { "*" }.to_owned()));
     }
     let termination = match status {
         "outoftime" => "Time forfeit",

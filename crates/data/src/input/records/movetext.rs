@@ -23,6 +23,10 @@ pub(super) fn write(cell: &str, pgn: &mut String) -> Option<()> {
     if !cell.is_empty() && cell != "[]" && !is_result(cell) && !cell.bytes().any(|byte| byte.is_ascii_alphabetic()) {
         return None;
     }
+    // It would end the game there.
+    if cell.strip_suffix('*').unwrap_or(cell).contains('*') && !cell.contains('{') {
+        return None;
+    }
     // The tuned reader takes only games that start with a number and end with a terminator.
     if !cell.starts_with(|c: char| c.is_ascii_digit()) {
         pgn.push_str("1. ");
