@@ -93,6 +93,19 @@ fn a_folder_is_read_in_the_order_of_its_names() {
     assert!(dir.run(&["games", "all"]).stderr.contains("c.html: this is an HTML"));
 }
 
+#[test]
+fn many_small_files_pack_as_one_large_one_does() {
+    let dir = Dir::new();
+    GAMES[..600].iter().enumerate().for_each(|(index, game)| dir.write(&format!("all/{index:03}.pgn"), game));
+    dir.write("one.pgn", archive(600));
+    dir.ok(&["games", "one.pgn", "--clocks", "--evals", "-o", "one.arrow"]);
+    let pgn = |input: &str| dir.ok(&["games", input, "--clocks", "--evals", "--format=pgn"]);
+    for packed in ["all.parquet", "all.arrow"] {
+        dir.ok(&["games", "all", "--clocks", "--evals", "-o", packed]);
+        assert!(pgn(packed) == pgn("one.arrow"), "{packed}");
+    }
+}
+
 #[derive(Default)]
 struct Lengths(Vec<usize>);
 

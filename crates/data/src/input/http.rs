@@ -40,7 +40,6 @@ pub(super) struct Download {
     has_answered: bool,
 }
 
-#[derive(PartialEq)]
 struct Content {
     size: Option<u64>,
     version: Option<String>,
@@ -206,7 +205,7 @@ impl Download {
                 } else if !is_range {
                     self.pass_what_was_read(&mut body)?;
                 } else if self.end.is_some() {
-                    // The parts of a skim are not joined, so the same size is enough from a server with no versions.
+                    // A skim cannot read the whole again, so from a server with no versions the size must do.
                     if content.version.is_some() && first.version.is_some() && content.version != first.version {
                         return Err(changed());
                     }

@@ -94,6 +94,9 @@ struct Pending {
 }
 
 impl Pending {
+    /// Each small input makes a batch, which takes some 20 KB however few rows it has. So many are joined into one.
+    const MOST_BATCHES: usize = 256;
+
     fn take(&mut self) -> (u64, Vec<RecordBatch>) {
         (self.rows, self.groups) = (0, self.groups + 1);
         (self.groups - 1, std::mem::take(&mut self.batches))
@@ -158,6 +161,8 @@ impl<'a> LongTable<'a> {
                 rows = rows.slice(taken, rows.num_rows() - taken);
                 if pending.rows == self.group_rows {
                     groups.push(pending.take());
+                } else if pending.batches.len() == Pending::MOST_BATCHES {
+                    pending.batches = vec![concat(&self.schema, &pending.batches).map_err(arrow_io)?];
                 }
             }
             io::Result::Ok(())

@@ -6,9 +6,10 @@ use std::{
     borrow::Cow,
     fmt,
     io::{self, BufReader},
-    sync::Arc,
+    sync::{Arc, Mutex, PoisonError},
 };
 
+use hashbrown::HashMap;
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 
@@ -39,26 +40,45 @@ enum Entry {
     Parsed(Value),
 }
 
-impl Entry {
-    /// Its columns and their values, and what `then` makes of them.
-    fn with_columns<T>(
-        self,
-        options: &ReadOptions,
-        then: impl FnOnce(GameColumns, &[Cow<'_, str>]) -> T,
-    ) -> Result<T, String> {
-        let value = match self {
-            Self::Line(line) => {
+/// Makes games of objects. Most objects have the same fields as some earlier one, so the choice of columns is kept.
+struct Chooser {
+    options: ReadOptions,
+    chosen: Mutex<HashMap<Vec<String>, Arc<GameColumns>>>,
+}
+
+impl Chooser {
+    const MOST_KEPT: usize = 256;
+
+    fn columns(&self, names: Vec<String>) -> Result<Arc<GameColumns>, String> {
+        let chosen = || self.chosen.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(columns) = chosen().get(&names) {
+            return Ok(columns.clone());
+        }
+        // One object may lack a field that the others have.
+        let named: Vec<_> = self.options.columns.iter().map(|named| named.among(&names)).collect();
+        let columns = Arc::new(GameColumns::choose(&names, &named, self.options.wants_all_tags)?);
+        let mut chosen = chosen();
+        if chosen.len() < Self::MOST_KEPT {
+            chosen.insert(names, columns.clone());
+        }
+        Ok(columns)
+    }
+
+    /// The columns of an entry and the game that it makes, or why it has no column of moves.
+    fn read(&self, entry: Entry) -> Result<(Arc<GameColumns>, Option<String>), String> {
+        let value = match entry {
+            Entry::Line(line) => {
                 serde_json::from_slice(reader::without_bom(&line)).map_err(|error| error.to_string())?
             }
-            Self::Parsed(value) => value,
+            Entry::Parsed(value) => value,
         };
         let Value::Object(mut object) = value else { return Err("it holds no games".to_owned()) };
         lichess::complete(&mut object);
-        let (mut names, mut cells) = (Vec::new(), Vec::new());
+        let (mut names, mut cells) = (Vec::with_capacity(32), Vec::with_capacity(32));
         flatten(&object, "", &mut names, &mut cells);
-        // One object may lack a field that the others have.
-        let named: Vec<_> = options.columns.iter().map(|named| named.among(&names)).collect();
-        Ok(then(GameColumns::choose(&names, &named, options.wants_all_tags)?, &cells))
+        let columns = self.columns(names)?;
+        let game = columns.game(|column| Some(cells[column].as_ref().into()));
+        Ok((columns, game))
     }
 }
 
@@ -67,7 +87,7 @@ fn flatten<'a>(object: &'a Object, prefix: &str, names: &mut Vec<String>, cells:
         let cell = match value {
             Value::Null => continue,
             Value::Object(inner) => {
-                flatten(inner, &format!("{prefix}{key}."), names, cells);
+                flatten(inner, &[prefix, key, "."].concat(), names, cells);
                 continue;
             }
             Value::String(text) => text.into(),
@@ -100,11 +120,12 @@ pub fn open(
     } else {
         Box::new(relay(256, |sender| documents(stream, sender))?)
     };
+    let chooser = Arc::new(Chooser { options: options.clone(), chosen: Mutex::default() });
     let (mut first, mut note) = (Vec::new(), Err("it holds no games".to_owned()));
     while note.is_err() && first.len() < TRIED {
         match entries.next() {
             Some(Ok(entry)) => {
-                note = entry.clone().with_columns(options, |columns, _| columns.note());
+                note = chooser.read(entry.clone()).map(|(columns, _)| columns.note());
                 first.push(Ok(entry));
             }
             Some(Err(error)) if is_cut(&error) => note = Err("it is cut off before the first game".to_owned()),
@@ -116,15 +137,10 @@ pub fn open(
         Ok(note) => note,
         Err(problem) => return Ok(Content::Foreign(format!("this is JSON, but {problem}"))),
     };
-    let options = Arc::new(options.clone());
     let record = move |entry: Entry| {
-        let (options, size) = (options.clone(), if let Entry::Line(line) = &entry { line.len() } else { USUAL_SIZE });
-        Record::new(size, move || {
-            let game = |columns: GameColumns, cells: &[Cow<'_, str>]| {
-                columns.game(|column| Some(cells[column].as_ref().into()))
-            };
-            entry.with_columns(&options, game).ok().flatten()
-        })
+        let size = if let Entry::Line(line) = &entry { line.len() } else { USUAL_SIZE };
+        let chooser = chooser.clone();
+        Record::new(size, move || chooser.read(entry).ok()?.1)
     };
     Ok(reader::games(first.into_iter().chain(entries).map(move |entry| entry.map(&record)), note, odometer, opening))
 }
