@@ -5,3 +5,7 @@
 pub mod cpu;
 pub mod pgn;
 pub mod replay;
+#[cfg(test)]
+mod testing;
+#[cfg(test)]
+mod tests;

@@ -67,14 +67,20 @@ static TABLES: LazyLock<Tables> = LazyLock::new(|| {
     tables
 });
 
+static STANDARD_LOST: [u8; 64] = {
+    let mut lost = [0; 64];
+    (lost[7], lost[0], lost[4], lost[63], lost[56], lost[60]) = (1, 2, 3, 4, 8, 12);
+    lost
+};
+
 /// The key of a game in progress.
 pub struct Keys {
     tables: &'static Tables,
     /// All but the castling rights and en passant.
     board: u64,
     rights: u8,
-    /// The rights that go when a square is left or reached.
-    lost: [u8; 64],
+    /// The rights that go when a square is left or reached, unless they are those of [`STANDARD_LOST`].
+    lost: Option<Box<[u8; 64]>>,
     side: usize,
 }
 
@@ -82,9 +88,7 @@ impl Keys {
     #[inline]
     pub fn start() -> Self {
         let tables = &*TABLES;
-        let mut lost = [0; 64];
-        (lost[7], lost[0], lost[4], lost[63], lost[56], lost[60]) = (1, 2, 3, 4, 8, 12);
-        Self { tables, board: tables.start ^ tables.rights[15], rights: 15, lost, side: 0 }
+        Self { tables, board: tables.start ^ tables.rights[15], rights: 15, lost: None, side: 0 }
     }
 
     /// From any position.
@@ -102,7 +106,7 @@ impl Keys {
         }
         let passed = position.ep_square(EnPassantMode::PseudoLegal);
         let extras = tables.rights[usize::from(rights)] ^ passed.map_or(0, |at| tables.en_passant[at as usize % 8]);
-        Self { tables, board: key_of(position) ^ extras, rights, lost, side: position.turn().fold_wb(0, 1) }
+        Self { tables, board: key_of(position) ^ extras, rights, lost: Some(Box::new(lost)), side: position.turn().fold_wb(0, 1) }
     }
 
     /// The key, but for en passant.
@@ -121,7 +125,8 @@ impl Keys {
             ^ ours[role(field::ROLE)][from]
             ^ ours[role(field::ROLE).max(role(field::PROMOTION))][to]
             ^ theirs[role(field::TAKEN_ROLE)][ply.victim_square() as usize];
-        self.rights &= !(self.lost[from] | self.lost[to]);
+        let lost = self.lost.as_deref().unwrap_or(&STANDARD_LOST);
+        self.rights &= !(lost[from] | lost[to]);
         self.side ^= 1;
         if ply.special() == 0 {
             return self.current();

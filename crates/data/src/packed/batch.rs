@@ -167,10 +167,14 @@ fn note_lists<T: ArrowPrimitiveType>(
     value: impl Fn(&Notes) -> Option<T::Native>,
 ) -> ArrayRef {
     let count = notes.iter().map(|notes| notes.len()).sum();
-    let (mut values, mut nulls) = (Vec::with_capacity(count), Vec::with_capacity(count));
+    let (mut values, mut nulls, mut start) = (vec![T::Native::default(); count], vec![true; count], 0);
     for notes in notes {
-        values.extend(notes.iter().map(|notes| value(notes).unwrap_or_default()));
-        nulls.extend(notes.iter().map(|notes| value(notes).is_none()));
+        for ((slot, is_null), notes) in values[start..].iter_mut().zip(&mut nulls[start..]).zip(notes.iter()) {
+            if let Some(value) = value(notes) {
+                (*slot, *is_null) = (value, false);
+            }
+        }
+        start += notes.len();
     }
     let values = PrimitiveArray::<T>::new(values.into(), nulls_of(&nulls));
     let offsets = OffsetBuffer::from_lengths(notes.iter().map(|notes| notes.len()));

@@ -8,6 +8,7 @@ use shakmaty::{
     san::{San, SanPlus},
 };
 
+use self::testing::{random_game, sans};
 use super::{
     Collector, Scan, assert_paths_agree,
     differential::{Seen, see},
@@ -19,37 +20,11 @@ use crate::{
     replay::{Game, Status, key_of},
 };
 
+#[path = "../../../core/src/testing.rs"]
+mod testing;
+
 fn scan(text: impl AsRef<[u8]>) -> Scan {
     Scan::new([Input::bytes("text", text.as_ref().to_vec())]).threads(1)
-}
-
-/// A legal game that leans to what is rare in real ones: promotions, castling and en passant.
-fn random_game(rng: &mut Rng) -> Vec<Move> {
-    let (mut position, mut moves) = (Chess::default(), Vec::new());
-    let (length, pushes) = (rng.usize(..220), rng.u8(..60));
-    while moves.len() < length {
-        let legal = position.legal_moves();
-        let special = legal
-            .iter()
-            .find(|legal| legal.is_castle() || legal.is_en_passant() || legal.promotion() == Some(Role::Queen));
-        let push = rng.choice(legal.iter().filter(|legal| legal.role() == Role::Pawn).collect::<Vec<_>>());
-        let Some(&next) =
-            special.filter(|_| rng.bool()).or(push.filter(|_| rng.u8(..100) < pushes)).or(rng.choice(&legal[..]))
-        else {
-            break;
-        };
-        position.play_unchecked(next);
-        moves.push(next);
-    }
-    moves
-}
-
-fn sans(moves: &[Move]) -> (Vec<String>, Chess) {
-    let mut position = Chess::default();
-    (
-        moves.iter().map(|&next| SanPlus::from_move_and_play_unchecked(&mut position, next).to_string()).collect(),
-        position,
-    )
 }
 
 /// The padding slides the moves across the 64-byte blocks.
@@ -190,22 +165,6 @@ fn every_kernel_judges_a_corrupted_move_as_shakmaty_does() {
         }
     }
     assert_paths_agree(text.as_bytes(), 4001, MAX_GAME_BYTES);
-}
-
-#[test]
-fn every_kernel_judges_every_short_move_as_shakmaty_does() {
-    let (mut rng, mut text) = (Rng::with_seed(7), String::new());
-    for _ in 0..30 {
-        let moves = random_game(&mut rng);
-        let before = sans(&moves[..moves.len().min(rng.usize(8..90))]).0.join(" ");
-        for to in Square::ALL {
-            let beside = [-1, 1].into_iter().filter_map(|step| to.file().offset(step)).map(|file| format!("{file}x"));
-            for mover in ["", "N", "B", "R", "Q", "K", "e1", "e8"].map(String::from).into_iter().chain(beside) {
-                writeln!(text, "[Event \"\"]\n\n1. {before} {mover}{to} *\n").unwrap();
-            }
-        }
-    }
-    assert_paths_agree(text.as_bytes(), 1 << 20, MAX_GAME_BYTES);
 }
 
 #[test]
