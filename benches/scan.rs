@@ -1,10 +1,11 @@
 //! Whole-file throughput beside other tools. Every row is a whole process; the rows take turns, and each shows its
 //! median time.
 //!
-//!     cargo bench --bench scan -- [--rounds N] [--peers] [--only TEXT] [ARCHIVE...]
+//!     cargo bench --bench scan -- [--rounds N] [--peers] [--only TEXT] [--questions FILE] [ARCHIVE...]
 //!
 //! An archive is PGN, plain or zstd. Without one, the demo games are used, repeated. `--peers` adds pgn-extract,
 //! polyglot and python-chess, which must then be installed. `--only` keeps the baseline and the rows that have the text.
+//! A row that names no kernel uses AVX2 if the CPU has it, since that is what most CPUs have.
 
 use std::{
     env,
@@ -129,6 +130,23 @@ struct Options {
     rounds: usize,
     peers: bool,
     only: Vec<String>,
+    /// Each question's name, and its arguments for `count`.
+    questions: Vec<(String, Vec<String>)>,
+}
+
+/// Reads a JSON list of questions, each with an `id` and any of `where`, `by` and `mean`.
+fn read_questions(path: &str) -> Result<Vec<(String, Vec<String>)>> {
+    let listed: Vec<serde_json::Value> = serde_json::from_slice(&fs::read(path)?)?;
+    let mut questions = Vec::new();
+    for question in &listed {
+        let mut words = Vec::new();
+        for flag in ["where", "by", "mean"] {
+            let values = question[flag].as_array().cloned().unwrap_or_else(|| vec![question[flag].clone()]);
+            words.extend(values.iter().filter_map(|value| value.as_str()).map(|text| format!("--{flag}={text}")));
+        }
+        questions.push((question["id"].as_str().context("a question has no id")?.to_owned(), words));
+    }
+    Ok(questions)
 }
 
 fn measure(archive: &Path, options: &Options, scratch: &Path) -> Result<()> {
@@ -154,8 +172,14 @@ fn measure(archive: &Path, options: &Options, scratch: &Path) -> Result<()> {
     let is_same = baseline(Path::new(&plain), 1)? == table;
 
     let (this, cores) = (env::current_exe()?.display().to_string(), rayon::current_num_threads());
+    let has_avx2 = Kernel::available().iter().any(|kernel| kernel.to_string() == "avx2");
+    let usual_kernel = if has_avx2 { "--kernel=avx2" } else { "--kernel=portable" };
     let mut rows = Vec::new();
     let mut add = |name: &str, words: &[&str], copies: usize, passes: f64| {
+        let mut words = words.to_vec();
+        if words[0] == CHESSLAND && !words.iter().any(|word| word.starts_with("--kernel")) {
+            words.push(usual_kernel);
+        }
         if rows.is_empty() || options.only.is_empty() || options.only.iter().any(|text| name.contains(text)) {
             rows.push(Row {
                 name: name.to_owned(),
@@ -175,10 +199,6 @@ fn measure(archive: &Path, options: &Options, scratch: &Path) -> Result<()> {
             1,
             1.0,
         );
-    }
-    for kernel in Kernel::available().iter().skip(1).rev() {
-        let kernel_flag = format!("--kernel={kernel}");
-        add(&format!("book, {kernel}"), &[CHESSLAND, "book", &plain, "--threads=1", &kernel_flag], 1, 1.0);
     }
     add("fates --detail", &[CHESSLAND, "fates", &plain, "--threads=1", "--detail"], 1, 1.0);
     add("zstd library, decoding alone", &[&this, "decode", &zst], 1, 1.0);
@@ -200,10 +220,24 @@ fn measure(archive: &Path, options: &Options, scratch: &Path) -> Result<()> {
         add(&format!("fates --detail, {name}"), &[CHESSLAND, "fates", input, "--threads=1", "--detail"], 1, 1.0);
     }
     add("book", &[CHESSLAND, "book", &plain, "--threads=1"], 1, 1.0);
-    add("book, Parquet", &[CHESSLAND, "book", &parquet, "--threads=1"], 1, 1.0);
     add("book, Arrow", &[CHESSLAND, "book", &arrow, "--threads=1"], 1, 1.0);
     add(&format!("book, {cores} threads"), &[CHESSLAND, "book", &plain, "--threads", &many], 1, 1.0);
     add("games -o Parquet", &[CHESSLAND, "games", &plain, "--threads=1", "-o", "games.parquet"], 1, 1.0);
+    add("games -o Arrow", &[CHESSLAND, "games", &plain, "--threads=1", "-o", "games.arrow"], 1, 1.0);
+    add(
+        "games -o Arrow --clocks --evals",
+        &[CHESSLAND, "games", &plain, "--threads=1", "-o", "games.arrow", "--clocks", "--evals"],
+        1,
+        1.0,
+    );
+    add("plies -o Parquet", &[CHESSLAND, "plies", &plain, "--threads=1", "-o", "plies.parquet"], 1, 1.0);
+    for (name, question) in &options.questions {
+        for (form, input) in [("PGN", &plain), ("Arrow", &arrow)] {
+            let mut words = vec![CHESSLAND, "count", input, "--threads=1"];
+            words.extend(question.iter().map(String::as_str));
+            add(&format!("count {name}, {form}"), &words, 1, 1.0);
+        }
+    }
     if options.peers {
         // polyglot stops at the first game that is not legal, standard chess.
         let clean = file("clean.pgn");
@@ -271,7 +305,8 @@ fn main() -> Result<()> {
         ["decode", path] => return Ok(zstd::stream::copy_decode(File::open(path)?, io::sink())?),
         _ => {}
     }
-    let (mut options, mut archives) = (Options { rounds: 7, peers: false, only: Vec::new() }, Vec::new());
+    let mut options = Options { rounds: 7, peers: false, only: Vec::new(), questions: Vec::new() };
+    let mut archives = Vec::new();
     let mut arguments = arguments.into_iter();
     while let Some(argument) = arguments.next() {
         match argument.as_str() {
@@ -279,6 +314,7 @@ fn main() -> Result<()> {
                 options.rounds = arguments.next().context("--rounds needs a number")?.parse::<usize>()?.max(1)
             }
             "--only" => options.only.extend(arguments.next()),
+            "--questions" => options.questions = read_questions(&arguments.next().context("--questions needs a file")?)?,
             "--peers" => options.peers = true,
             _ => archives.push(PathBuf::from(argument)),
         }
