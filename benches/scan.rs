@@ -134,7 +134,7 @@ struct Options {
     questions: Vec<(String, Vec<String>)>,
 }
 
-/// Reads a JSON list of questions, each with an `id` and any of `where`, `by` and `mean`.
+/// Reads a JSON list of questions, each with its title as `ask` and any of `where`, `by` and `mean`.
 fn read_questions(path: &str) -> Result<Vec<(String, Vec<String>)>> {
     let listed: Vec<serde_json::Value> = serde_json::from_slice(&fs::read(path)?)?;
     let mut questions = Vec::new();
@@ -144,7 +144,7 @@ fn read_questions(path: &str) -> Result<Vec<(String, Vec<String>)>> {
             let values = question[flag].as_array().cloned().unwrap_or_else(|| vec![question[flag].clone()]);
             words.extend(values.iter().filter_map(|value| value.as_str()).map(|text| format!("--{flag}={text}")));
         }
-        questions.push((question["id"].as_str().context("a question has no id")?.to_owned(), words));
+        questions.push((question["ask"].as_str().context("a question has no title")?.to_owned(), words));
     }
     Ok(questions)
 }
@@ -235,7 +235,7 @@ fn measure(archive: &Path, options: &Options, scratch: &Path) -> Result<()> {
         for (form, input) in [("PGN", &plain), ("Arrow", &arrow)] {
             let mut words = vec![CHESSLAND, "count", input, "--threads=1"];
             words.extend(question.iter().map(String::as_str));
-            add(&format!("count {name}, {form}"), &words, 1, 1.0);
+            add(&format!("count, {form}: {name}"), &words, 1, 1.0);
         }
     }
     if options.peers {
@@ -314,7 +314,9 @@ fn main() -> Result<()> {
                 options.rounds = arguments.next().context("--rounds needs a number")?.parse::<usize>()?.max(1)
             }
             "--only" => options.only.extend(arguments.next()),
-            "--questions" => options.questions = read_questions(&arguments.next().context("--questions needs a file")?)?,
+            "--questions" => {
+                options.questions = read_questions(&arguments.next().context("--questions needs a file")?)?
+            }
             "--peers" => options.peers = true,
             _ => archives.push(PathBuf::from(argument)),
         }

@@ -21,7 +21,7 @@ pub type Item = Box<dyn FnOnce(Python<'_>) -> PyResult<Py<PyAny>> + Send>;
 
 enum Message {
     Item(Item),
-    End(Result<Option<Summary>, ScanError>),
+    End(Box<Result<Option<Summary>, ScanError>>),
 }
 
 /// Where a job puts its results.
@@ -51,7 +51,7 @@ impl Job {
         work: impl FnOnce(&Outbox) -> Result<Option<Summary>, ScanError> + Send + 'static,
     ) -> Self {
         let (sender, messages) = sync_channel(AHEAD);
-        std::thread::spawn(move || sender.send(Message::End(work(&Outbox(sender.clone())))).is_ok());
+        std::thread::spawn(move || sender.send(Message::End(Box::new(work(&Outbox(sender.clone()))))).is_ok());
         Self { messages: Mutex::new(messages), cancel, progress: Arc::default() }
     }
 
@@ -83,7 +83,7 @@ impl Job {
         match py.detach(|| self.messages.lock().unwrap_or_else(PoisonError::into_inner).recv_timeout(wait)) {
             Ok(Message::Item(item)) => Ok(("item", item(py)?)),
             Ok(Message::End(summary)) => {
-                let json = serde_json::to_string(&summary.map_err(raised)?).expect("a summary is plain data");
+                let json = serde_json::to_string(&(*summary).map_err(raised)?).expect("a summary is plain data");
                 Ok(("end", json.into_py_any(py)?))
             }
             Err(RecvTimeoutError::Timeout) => Ok(("waiting", py.None())),

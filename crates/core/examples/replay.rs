@@ -14,7 +14,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         return Err("give a PGN file, a kernel and a number of times".into());
     };
     let (text, kernel): (_, Kernel) = (std::fs::read(path)?, kernel.parse()?);
-    let (mut reader, mut replayer, mut batch) = (Reader::new(kernel), Replayer::new(kernel, Depth::Fates), Batch::default());
+    let (mut reader, mut replayer, mut batch) =
+        (Reader::new(kernel), Replayer::new(kernel, Depth::Fates), Batch::default());
     for _ in 0..times.parse()? {
         batch.clear();
         reader.read(&text, Rest::default(), End::Input, &mut batch.games);

@@ -45,9 +45,12 @@ fn whole_games_come_out_alike() {
         writeln!(written, "[Event \"\"]\n\n1. {} *\n", sans(&moves).0.join(between)).unwrap();
         writeln!(coordinates, "[Event \"\"]\n\n1. {} *\n", uci.join(" ")).unwrap();
     }
-    for (text, depth, is_vouched_for) in
-        [(&written, Depth::Fates, false), (&written, Depth::Mates, false), (&coordinates, Depth::Mates, false), (&coordinates, Depth::Mates, true)]
-    {
+    for (text, depth, is_vouched_for) in [
+        (&written, Depth::Fates, false),
+        (&written, Depth::Mates, false),
+        (&coordinates, Depth::Mates, false),
+        (&coordinates, Depth::Mates, true),
+    ] {
         // These games promote so often that many have three of a kind, for which the lanes have no room.
         assert!(assert_kernels_agree(text, depth, is_vouched_for) < 200);
     }

@@ -106,7 +106,13 @@ impl Keys {
         }
         let passed = position.ep_square(EnPassantMode::PseudoLegal);
         let extras = tables.rights[usize::from(rights)] ^ passed.map_or(0, |at| tables.en_passant[at as usize % 8]);
-        Self { tables, board: key_of(position) ^ extras, rights, lost: Some(Box::new(lost)), side: position.turn().fold_wb(0, 1) }
+        Self {
+            tables,
+            board: key_of(position) ^ extras,
+            rights,
+            lost: Some(Box::new(lost)),
+            side: position.turn().fold_wb(0, 1),
+        }
     }
 
     /// The key, but for en passant.
