@@ -3,10 +3,7 @@
 use std::fmt::Write;
 
 use fastrand::Rng;
-use shakmaty::{
-    Chess, Move, Position, Role, Square,
-    san::{San, SanPlus},
-};
+use shakmaty::{Chess, Move, Position, Role, Square, san::San};
 
 use self::testing::{random_game, sans};
 use super::{
