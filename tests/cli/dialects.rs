@@ -182,8 +182,16 @@ fn tag_values() {
 #[test]
 fn stray_text_does_not_split_a_game_s_tags() {
     let dir = Dir::new();
-    for stray in [" checked by Zoë", " (from a forum)", " <- e4 player", " = 2nd copy", " 3 of 7", "\0", "\nsee page 2"]
-    {
+    for stray in [
+        " checked by Zoë",
+        " (from a forum)",
+        " <- e4 player",
+        " = 2nd copy",
+        " (me) [Site \"x\"]",
+        " 3 of 7",
+        "\0",
+        "\nsee page 2",
+    ] {
         dir.write("case.pgn", format!("[Variant \"Atomic\"]{stray}\n[Result \"1-0\"] ok?\n\n1. e4 1-0\n"));
         assert_eq!(read(&dir, &["case.pgn"]), ["variant"], "{stray}");
     }

@@ -169,7 +169,8 @@ def test_lichess_parquet_export_and_rewritten_packs(run, shared, plain, tmp_path
     # Feather's default is LZ4, and an input is told by its content.
     pyarrow.feather.write_feather(pyarrow.parquet.read_table(tmp_path / "ours.parquet"), tmp_path / "feather.parquet")
     narrow = ["--rating", "2000-", "--speed", "blitz", "--date", "2021-10"]
-    for options in ([], narrow, ["--date", "2020"], [*narrow, "--tag", "UTCTime~00:00:1"]):
+    # The filter that matches nothing comes first, since it may not replace tables that hold games.
+    for options in (["--date", "2020"], [], narrow, [*narrow, "--tag", "UTCTime~00:00:1"]):
         run("fates", plain("lichess-2021-10"), *options, "--out", tmp_path / "text")
         for name in ("lichess", "pyarrow", "duckdb", "polars", "pandas", "feather"):
             run("fates", tmp_path / f"{name}.parquet", *options, "--out", tmp_path / name)

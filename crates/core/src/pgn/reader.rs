@@ -7,7 +7,7 @@ use shakmaty::Chess;
 use super::{
     GameResult, MAX_GAME_BYTES, Notes, SkipReason, Start, Tag, Tags, Token,
     boundary::{LOOKBACK, guess_start},
-    chars::{folded, is_line_end, is_unreadable, skip_blanks},
+    chars::{folded, is_unreadable, skip_blanks},
     comments::mainline,
     movetext::{self, LINE_LOOKAHEAD, Next, Stop},
     section::{self, TAG_LOOKAHEAD},
@@ -179,13 +179,7 @@ impl Reader {
     /// part is read on from the last one's rest.
     pub fn read(&mut self, text: &[u8], from: Rest, end: End, games: &mut Games) -> Rest {
         let Rest { mut at, mut discarding } = from;
-        // A damaged tag belongs with the tags after it.
-        let last_line = || text.trim_ascii_end().rsplit(|&byte| is_line_end(byte)).next().unwrap_or_default();
-        let end = if end == End::Tags && last_line().trim_ascii_start().starts_with(b"[") && last_line().len() < 256 {
-            End::More
-        } else {
-            end
-        };
+        let end = if end == End::Tags && may_end_among_tags(text) { End::More } else { end };
         loop {
             if discarding {
                 match guess_start(&text[at..]) {
@@ -331,6 +325,14 @@ impl Reader {
         }
         stop
     }
+}
+
+/// Whether a text's last line is a damaged tag, or a tag with a remark. Either belongs with any tags after it.
+fn may_end_among_tags(text: &[u8]) -> bool {
+    let text = text.trim_ascii_end();
+    let line = &text[memchr::memrchr2(b'\n', b'\r', text).map_or(0, |end| end + 1)..];
+    let has_tag = || memchr::memchr_iter(b'[', line).any(|at| section::opens_tag(line, at));
+    (line.trim_ascii_start().starts_with(b"[") && line.len() < 256) || has_tag()
 }
 
 /// Appends the notes of the movetext that starts at `start` and ends the text. `places` are its moves', if known.

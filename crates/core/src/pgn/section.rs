@@ -12,6 +12,9 @@ use super::{
 /// [`opens_tag`] looks no further ahead than this.
 pub(super) const TAG_LOOKAHEAD: usize = 80;
 
+/// The longest remark after a tag.
+const REMARK: usize = 256;
+
 fn name_end(text: &[u8], start: usize) -> usize {
     if !text.get(start).is_some_and(u8::is_ascii_alphabetic) {
         return start;
@@ -165,20 +168,28 @@ pub(super) fn tag_lines(text: &[u8], mut at: usize) -> impl Iterator<Item = (Tag
 /// The end of words that are no moves, if they follow a tag on its line or have a tag on the next. They must not split
 /// a game's tags in two, which would count the second half as a game.
 fn stray_text(text: &[u8], at: usize) -> Option<usize> {
-    let end = line_end(&text[..text.len().min(at + 256)], at);
+    let line = &text[..line_end(&text[..text.len().min(at + REMARK)], at)];
+    let is_mid_line = !lexer::starts_line(text, at);
+    let tag_on_line = memchr::memchr_iter(b'[', &line[at..]).map(|found| at + found).find(|&tag| opens_tag(text, tag));
+    let end = tag_on_line.filter(|_| is_mid_line).unwrap_or(line.len());
     let next = skip_blanks(text, end);
-    let follows_tag = !lexer::starts_line(text, at);
-    let precedes_tag = line_ends(&text[end..next]) == 1 && opens_tag(text, next);
-    if next == end || !(follows_tag || precedes_tag) {
+    let precedes_tag = line_ends(&text[end..next]) <= 1 && opens_tag(text, next);
+    if !(precedes_tag || (is_mid_line && next > end)) {
         return None;
     }
-    let items = lexer::items(&text[..end], at).map(|(item, ..)| item);
-    let items: Vec<Item> = items.take_while(|item| *item != Item::Section).collect();
+    let mut items = Vec::new();
+    for (item, ..) in lexer::items(&text[..end], at) {
+        if item == Item::Section {
+            return None;
+        }
+        items.push(item);
+    }
     let is_word = |item: &Item| matches!(item, Item::Unknown | Item::Number | Item::Mark | Item::Open | Item::Close);
-    let is_remark = if follows_tag && precedes_tag {
+    let follows_tag = is_mid_line && text[..at].trim_ascii_end().ends_with(b"]");
+    let is_remark = if follows_tag && precedes_tag && tag_on_line.is_none() {
         // Between two tags a remark may name moves too, as long as it does not start as a game does.
         let first = items.iter().find(|item| **item != Item::Number);
-        !matches!(first, Some(Item::Move(_) | Item::Result(_) | Item::CommentToTheEnd))
+        !matches!(first, Some(Item::Move(_) | Item::Result(_))) && !items.contains(&Item::CommentToTheEnd)
     } else {
         items.iter().all(is_word)
             && items.iter().find(|item| !matches!(item, Item::Mark | Item::Open)) == Some(&Item::Unknown)

@@ -239,7 +239,13 @@ fn keys_equal_shakmaty_s() {
 
 #[test]
 fn mangled_text_reads_alike_on_every_path() {
-    let pieces: [&[u8]; 40] = [
+    let pieces: [&[u8]; 46] = [
+        b"[White \x93a\x94]",
+        b"[Site \"b\"] (c) e4",
+        b"; 9. Nf3 Nc6;",
+        b" D ",
+        b" resigns ",
+        b" <- me\n",
         b"{",
         b"}",
         b"(",
