@@ -33,14 +33,16 @@ pub(crate) trait Block: Copy {
 /// Writes in fixed steps, because a loop that ends after the last bit is mispredicted at every block.
 #[inline(always)]
 pub(super) fn places_by_bits(mut mask: u64, base: u32, out: &mut [u32; 64]) {
-    for step in [0..4, 4..14, 14..24, 24..64] {
-        for place in &mut out[step] {
+    // Only loops of a known length are unrolled.
+    let mut has_more_after = |places: &mut [u32]| {
+        for place in places {
             *place = base + mask.trailing_zeros();
             mask &= mask.wrapping_sub(1);
         }
-        if mask == 0 {
-            break;
-        }
+        mask != 0
+    };
+    if has_more_after(&mut out[..4]) && has_more_after(&mut out[4..14]) && has_more_after(&mut out[14..24]) {
+        has_more_after(&mut out[24..]);
     }
 }
 

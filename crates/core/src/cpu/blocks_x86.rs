@@ -54,7 +54,34 @@ impl Block for Avx2 {
     fn prefix_xor(self, bits: u64) -> u64 {
         prefix_xor(bits)
     }
+
+    /// Where there are many, each byte of the mask is looked up.
+    #[inline(always)]
+    fn places(self, mask: u64, base: u32, out: &mut [u32; 64]) {
+        if mask.count_ones() <= 4 {
+            return places_by_bits(mask, base, out);
+        }
+        let (mut written, mut bases) = (0, unsafe { _mm256_set1_epi32(base as i32) });
+        for byte in mask.to_le_bytes() {
+            unsafe {
+                let bits = _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(BITS_OF_BYTE[usize::from(byte)]));
+                _mm256_storeu_si256(out[written..][..8].as_mut_ptr().cast(), _mm256_add_epi32(bits, bases));
+                bases = _mm256_add_epi32(bases, _mm256_set1_epi32(8));
+            }
+            written += byte.count_ones() as usize;
+        }
+    }
 }
+
+/// For each byte, the indices of its set bits, in a byte each.
+static BITS_OF_BYTE: [i64; 256] = {
+    let (mut table, mut byte) = ([0; 256], 1_usize);
+    while byte < 256 {
+        table[byte] = table[byte & (byte - 1)] << 8 | byte.trailing_zeros() as i64;
+        byte += 1;
+    }
+    table
+};
 
 #[inline(always)]
 fn blanks_and_stops(bytes: __m256i) -> (__m256i, __m256i) {

@@ -11,28 +11,60 @@ const MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
 pub(super) const UNUSUAL: Token = Token(1);
 
 /// Movetext words of up to seven bytes.
-pub(super) struct TokenCache(Box<[(u64, Token); 1 << Self::BITS]>);
+pub(super) struct TokenCache {
+    slots: Box<[(u64, Token); 1 << Self::BITS]>,
+    /// The words that are being looked up, and their hashes.
+    words: [u64; STEP],
+    hashes: [u64; STEP],
+}
+
+/// How many words are looked up together.
+const STEP: usize = 256;
 
 impl TokenCache {
     const BITS: u32 = 15;
 
     pub fn new() -> Self {
         // No word holds a space.
-        Self(vec![(u64::from(b' '), Token::NONE); 1 << Self::BITS].try_into().expect("the length is right"))
+        let slots = vec![(u64::from(b' '), Token::NONE); 1 << Self::BITS].try_into().expect("the length is right");
+        Self { slots, words: [0; STEP], hashes: [0; STEP] }
     }
 
-    /// The word at the start of these eight bytes: a move, or [`Token::NONE`] for marks. [`UNUSUAL`] for anything
-    /// else, or if its meaning could depend on the text around it.
+    /// Finds what the word at each place means: a move, or [`Token::NONE`] for marks. [`UNUSUAL`] for anything else, or
+    /// if its meaning could depend on the text around it. Eight bytes of the text must follow each place.
+    ///
+    /// In one loop each word would be a long chain of steps, of which the processor overlaps few. Apart, the middle
+    /// step is also done in vectors.
     #[inline(always)]
-    pub fn get(&mut self, bytes: u64) -> Token {
-        const ONES: u64 = u64::MAX / 255;
-        // The lowest bit set marks the first blank. With none, the word keeps its last byte and is unusual.
-        let blanks = bytes.wrapping_sub(ONES * 0x21) & !bytes & (ONES * 0x80);
-        let word = bytes & ((blanks & blanks.wrapping_neg()) >> 7).wrapping_sub(1);
-        let index = (word.wrapping_mul(MULTIPLIER) >> (64 - Self::BITS)) as usize;
-        let (stored, token) = self.0[index];
-        if stored == word { token } else { miss(&mut self.0[..], index, word, || decode(word).unwrap_or(UNUSUAL)) }
+    pub fn get(&mut self, text: &[u8], places: &[u32], tokens: &mut [Token]) {
+        let Some(last_start) = text.len().checked_sub(8) else { return };
+        let Self { slots, words, hashes } = self;
+        for (places, tokens) in places.chunks(STEP).zip(tokens.chunks_mut(STEP)) {
+            for (word, &at) in words.iter_mut().zip(places) {
+                *word = u64::from_le_bytes(*text[last_start.min(at as usize)..].first_chunk().unwrap_or(&[0; 8]));
+            }
+            let count = places.len().next_multiple_of(8);
+            for (word, hash) in words[..count].iter_mut().zip(&mut hashes[..count]) {
+                *word = up_to_blank(*word);
+                // Vectors multiply only 32 bits by 32.
+                *hash = (((*word ^ *word >> 27) & 0xffff_ffff) * (MULTIPLIER >> 32)) >> (32 - Self::BITS);
+            }
+            for ((token, &word), &hash) in tokens.iter_mut().zip(words.iter()).zip(hashes.iter()) {
+                let index = hash as usize % slots.len();
+                let (stored, known) = slots[index];
+                let meaning = move || decode(word).unwrap_or(UNUSUAL);
+                *token = if stored == word { known } else { miss(&mut slots[..], index, word, meaning) };
+            }
+        }
     }
+}
+
+/// The bytes before the first blank. With none, the word keeps its last byte and is unusual.
+#[inline(always)]
+fn up_to_blank(bytes: u64) -> u64 {
+    const ONES: u64 = u64::MAX / 255;
+    let blanks = bytes.wrapping_sub(ONES * 0x21) & !bytes & (ONES * 0x80);
+    bytes & ((blanks & blanks.wrapping_neg()) >> 7).wrapping_sub(1)
 }
 
 /// Fetches the key from the slot next door, or else works it out. The entry that loses its slot moves there, so that

@@ -1,5 +1,7 @@
 //! What the comments after a move say: its clock and its evaluation.
 
+use wide::u8x16;
+
 /// An engine's verdict on the position after a move, from White's side.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Eval {
@@ -62,40 +64,38 @@ impl Notes {
     }
 
     /// The notes in the text from one move to the next, which has only whole comments and a move number besides.
-    #[inline]
+    #[inline(always)]
     pub(super) fn between(text: &[u8]) -> Self {
-        Self::as_lichess_writes(text).unwrap_or_else(|| {
-            let (mut notes, mut rest) = (Self::default(), text);
-            while let Some(open) = memchr::memchr(b'{', rest) {
-                let close = memchr::memchr(b'}', &rest[open..]).map_or(rest.len(), |close| open + close + 1);
-                notes.read(&rest[open..close]);
-                rest = &rest[close..];
-            }
-            notes
-        })
+        match lichess_clock(text) {
+            Some(seconds) => Self { clock: Some(seconds as f32), eval: None },
+            None => Self::in_comments(text),
+        }
     }
 
-    /// The two shapes that nearly every ply has: no comment, and `e4 { [%clk 0:03:00] } 1... `.
-    #[inline]
-    fn as_lichess_writes(text: &[u8]) -> Option<Self> {
-        const SHAPE: u128 = u128::from_le_bytes(*b"{ [%clk 0:00:00]");
-        const DIGITS: u128 = u128::from_le_bytes(*b"\0\0\0\0\0\0\0\0\x01\0\x01\x01\0\x01\x01\0");
-        // Too short to hold a move and a command.
-        if text.len() < 10 {
-            return Some(Self::default());
+    #[inline(never)]
+    fn in_comments(mut text: &[u8]) -> Self {
+        let mut notes = Self::default();
+        while let Some(open) = memchr::memchr(b'{', text) {
+            let close = memchr::memchr(b'}', &text[open..]).map_or(text.len(), |close| open + close + 1);
+            notes.read(&text[open..close]);
+            text = &text[close..];
         }
-        let head = u64::from_le_bytes(*text.first_chunk()?) ^ u64::from_le_bytes([b'{'; 8]);
-        let open = (head.wrapping_sub(u64::MAX / 255) & !head & (u64::MAX / 255 * 0x80)).trailing_zeros() as usize / 8;
-        let (comment, rest) = text.get(open..)?.split_first_chunk::<16>()?;
-        let values = u128::from_le_bytes(*comment) ^ SHAPE;
-        let is_shaped = values & !(DIGITS * 0x0f) == 0 && (values + DIGITS * 6) & (DIGITS * 0x10) == 0;
-        // What follows is too short for another command.
-        (is_shaped && rest.len() < 10 && rest.starts_with(b" }")).then(|| {
-            let digit = |index: usize| u32::from(values.to_le_bytes()[index]);
-            let seconds = digit(8) * 3600 + digit(10) * 600 + digit(11) * 60 + digit(13) * 10 + digit(14);
-            Self { clock: Some(seconds as f32), eval: None }
-        })
+        notes
     }
+}
+
+/// The seconds of the shape that nearly every ply of Lichess has: `e4 { [%clk 0:03:00] } 1... `.
+#[inline(always)]
+fn lichess_clock(text: &[u8]) -> Option<i32> {
+    const SHAPE: u8x16 = u8x16::from_array(*b"{ [%clk 0:00:00]");
+    const MOST: u8x16 = u8x16::from_array([0, 0, 0, 0, 0, 0, 0, 0, 9, 0, 9, 9, 0, 9, 9, 0]);
+    let open = u8x16::from_array(*text.first_chunk()?).simd_eq(u8x16::splat(b'{')).to_bitmask().trailing_zeros();
+    let (comment, rest) = text.get(open as usize..)?.split_first_chunk::<16>()?;
+    let values = u8x16::from_array(*comment) - SHAPE;
+    // What follows is too short for another command.
+    let is_shaped = open < 16 && values.min(MOST) == values && rest.len() < 10 && rest.starts_with(b" }");
+    let digit = |index: usize| i32::from(comment[index] & 15);
+    is_shaped.then(|| digit(8) * 3600 + digit(10) * 600 + digit(11) * 60 + digit(13) * 10 + digit(14))
 }
 
 /// What follows a command's name, and whether a comma cut it short.

@@ -63,6 +63,9 @@ pub struct RawGame {
     pub checkmate: Option<bool>,
     /// Its time control gives its periods in minutes.
     pub in_minutes: bool,
+    /// Its notes were read, and no ply has a clock, or an evaluation.
+    pub lacks_clocks: bool,
+    pub lacks_evals: bool,
 }
 
 impl RawGame {
@@ -89,6 +92,13 @@ impl RawGame {
     /// The text of its moves, comments and terminator.
     pub fn movetext(&self) -> Span {
         Span::new(self.tags_end as usize, self.end as usize)
+    }
+
+    /// Sees what its plies' notes lack.
+    #[inline]
+    pub fn survey(&mut self, notes: &[Notes]) {
+        self.lacks_clocks = notes.iter().all(|notes| notes.clock.is_none());
+        self.lacks_evals = notes.iter().fold(true, |lacks, notes| lacks & notes.eval.is_none());
     }
 
     fn object(&mut self, reason: SkipReason, at: usize) {
@@ -321,7 +331,7 @@ impl Reader {
         }
         (game.first_token, game.plies, game.end) = (first as u32, (games.tokens.len() - first) as u32, end as u32);
         if self.wants_notes {
-            read_notes(&text[..end], start, tuned.and(self.tuned.places()), games);
+            read_notes(&text[..end], game, tuned.and(self.tuned.places()), games);
         }
         stop
     }
@@ -335,16 +345,18 @@ fn may_end_among_tags(text: &[u8]) -> bool {
     (line.trim_ascii_start().starts_with(b"[") && line.len() < 256) || has_tag()
 }
 
-/// Appends the notes of the movetext that starts at `start` and ends the text. `places` are its moves', if known.
-fn read_notes(text: &[u8], start: usize, places: Option<&[u32]>, games: &mut Games) {
-    let has_commands = || memchr::memchr(b'%', &text[start..]).is_some();
-    if let Some(places) = places.filter(|_| has_commands()) {
+/// Appends the notes of the game that ends the text. `places` are its moves', if known.
+fn read_notes(text: &[u8], game: &mut RawGame, places: Option<&[u32]>, games: &mut Games) {
+    let movetext = &text[game.tags_end as usize..];
+    let has_commands = memchr::memchr(b'%', movetext).is_some();
+    if let Some(places) = places.filter(|_| has_commands) {
         games.notes.extend(places.array_windows().map(|&[from, to]| Notes::between(&text[from as usize..to as usize])));
         games.notes.extend(places.last().map(|&last| Notes::between(&text[last as usize..])));
-    } else if has_commands() {
-        games.notes.extend(mainline(&text[start..]).into_iter().map(|(_, notes)| notes));
+    } else if has_commands {
+        games.notes.extend(mainline(movetext).into_iter().map(|(_, notes)| notes));
     }
     games.notes.resize(games.tokens.len(), Notes::default());
+    game.survey(if has_commands { &games.notes[game.tokens()] } else { &[] });
 }
 
 /// Where to go on, given what was found after `at`.

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use wide::u8x16;
+
 use super::{Date, GameResult, Speed, chars::decode, section, values};
 
 macro_rules! known_tags {
@@ -228,7 +230,7 @@ impl<'a> Tags<'a> {
     /// Whether the time control seems to be in minutes. A site that links to its games writes seconds.
     #[doc(hidden)]
     pub fn control_looks_like_minutes(&self) -> bool {
-        self.link_tag().is_none() && values::looks_like_minutes(self.raw(Tag::TimeControl))
+        values::looks_like_minutes(self.raw(Tag::TimeControl)) && self.link_tag().is_none()
     }
 
     /// A date or a rating that is written with digits, and is not understood or only in part.
@@ -310,7 +312,7 @@ impl<'a> Tags<'a> {
     }
 
     /// A value as UTF-8, and empty if absent.
-    #[inline]
+    #[inline(always)]
     #[doc(hidden)]
     pub fn utf8(&self, tag: Tag) -> Cow<'a, [u8]> {
         if tag == Tag::TimeControl && self.in_minutes {
@@ -320,7 +322,7 @@ impl<'a> Tags<'a> {
     }
 
     /// Appends [`utf8`](Self::utf8). A short value is copied in one step, whatever its length.
-    #[inline]
+    #[inline(always)]
     #[doc(hidden)]
     pub fn append_utf8(&self, tag: Tag, out: &mut Vec<u8>) {
         let range = self.spans.0[tag as usize].range();
@@ -350,19 +352,19 @@ fn utf8(text: &[u8], span: Span) -> Cow<'_, [u8]> {
     let (range, raw) = (span.range(), &text[span.range()]);
     let is_plain = match text[range.start..].first_chunk::<32>().filter(|_| raw.len() <= 32) {
         Some(window) => {
-            const ONES: u128 = u128::MAX / 255;
-            // The lowest bit set marks the first byte that is a backslash or not ASCII.
-            let odd = |half: &[u8; 16]| {
-                (u128::from_le_bytes(*half) | (u128::from_le_bytes(*half) ^ (ONES * 0x5c)).wrapping_sub(ONES))
-                    & (ONES * 0x80)
-            };
-            let [low, high] = window.as_chunks().0 else { unreachable!("32 is twice 16") };
-            let plain_bits = if odd(low) == 0 { 128 + odd(high).trailing_zeros() } else { odd(low).trailing_zeros() };
-            plain_bits as usize / 8 >= raw.len()
+            // A bit for each byte that is a backslash or not ASCII.
+            let [low, high] = bytemuck::cast::<_, [u8x16; 2]>(*window)
+                .map(|half| (half | half.simd_eq(u8x16::splat(b'\\'))).to_bitmask());
+            (low | high << 16).trailing_zeros() as usize >= raw.len()
         }
         None => raw.is_ascii() && !raw.contains(&b'\\'),
     };
-    if is_plain { raw.into() } else { unescape(raw).into_owned().into_bytes().into() }
+    if is_plain { raw.into() } else { unusual_utf8(raw).into() }
+}
+
+#[cold]
+fn unusual_utf8(raw: &[u8]) -> Vec<u8> {
+    unescape(raw).into_owned().into_bytes()
 }
 
 #[inline]

@@ -153,8 +153,14 @@ impl Date {
     pub fn parse(value: &[u8]) -> Option<Self> {
         match *value {
             [] => None,
-            [a, b, c, d, b'.' | b'-', e, f, b'.' | b'-', g, h] if f.is_ascii_digit() && h.is_ascii_digit() => {
-                Self::new(&[a, b, c, d], within(&[e, f], 12), within(&[g, h], 31)).or_else(|| Self::parse_any(value))
+            [a, b, c, d, b'.' | b'-', e, f, b'.' | b'-', g, h] => {
+                match (four_digits([a, b, c, d]), four_digits([b'0', b'0', e, f]), four_digits([b'0', b'0', g, h])) {
+                    (Some(year @ 1..), Some(month @ 1..=12), Some(day @ 1..=31)) => {
+                        Some(Self { year, month: Some(month as u8), day: Some(day as u8) })
+                    }
+                    (Some(year @ 1..), ..) if [e, f] == *b"??" => Some(Self { year, month: None, day: None }),
+                    _ => Self::parse_any(value),
+                }
             }
             _ => Self::parse_any(value),
         }
@@ -226,13 +232,20 @@ fn number(digits: &[u8]) -> Option<u32> {
     is_number.then(|| digits.iter().fold(0, |value, digit| value * 10 + u32::from(digit - b'0')))
 }
 
+/// As [`number`], without a loop.
+#[inline(always)]
+fn four_digits(digits: [u8; 4]) -> Option<u16> {
+    let [a, b, c, d] = digits.map(|digit| u16::from(digit.wrapping_sub(b'0')));
+    (a.max(b).max(c).max(d) <= 9).then(|| 1000 * a + 100 * b + 10 * c + d)
+}
+
 /// No rating list goes as high, so a larger number is something else, such as a player's id.
 pub const MAX_ELO: u32 = 9999;
 
 #[inline]
 pub(super) fn elo(value: &[u8]) -> Option<u16> {
-    if let Some(elo @ 1..) = value.first_chunk::<4>().filter(|_| value.len() == 4).and_then(|digits| number(digits)) {
-        return Some(elo as u16);
+    if let Some(elo @ 1..) = value.try_into().ok().and_then(four_digits) {
+        return Some(elo);
     }
     // Spreadsheets and data frames write `1850.0`.
     let whole = value.trim_ascii().split(|&byte| byte == b'.').next()?;

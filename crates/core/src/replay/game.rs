@@ -259,9 +259,8 @@ impl<'a> Game<'a> {
                     excerpt(&text[at as usize..self.raw.end.max(at) as usize])
                 )
             }
-            Some(_) if self.raw.start == self.raw.end => {
-                "the row is not one game: its moves are missing, or its result or its number of columns is wrong"
-                    .to_owned()
+            Some((_, at)) if at < self.raw.start => {
+                format!("the row is not one game: {}", pgn::decode(&text[at as usize..self.raw.start as usize]))
             }
             Some((_, at)) => excerpt(&text[at as usize..self.raw.end.max(at) as usize]),
             None => {
@@ -273,6 +272,20 @@ impl<'a> Game<'a> {
                 format!("{}{} {written}", before / 2 + 1, if before.is_multiple_of(2) { "." } else { "..." })
             }
         }
+    }
+
+    /// False only if no ply has a clock. It spares a look at each ply's notes.
+    #[doc(hidden)]
+    #[inline]
+    pub fn may_have_clocks(&self) -> bool {
+        !self.raw.lacks_clocks
+    }
+
+    /// Likewise for evaluations.
+    #[doc(hidden)]
+    #[inline]
+    pub fn may_have_evals(&self) -> bool {
+        !self.raw.lacks_evals
     }
 
     /// One for each ply. They were read with the moves if the collector asked for them, and else are read now.

@@ -146,12 +146,16 @@ impl<'a> Frame<'a> {
 
     /// A column's values, of which each [`GAP`] is null.
     pub(super) fn with_gaps(&self, values: Vec<i64>) -> Vector {
-        let mut nulls = vec![false; values.len()];
-        self.kernel.widen(
+        let nulls = self.kernel.widen(
             #[inline(always)]
-            || nulls.iter_mut().zip(&values).for_each(|(null, &value)| *null = value == GAP),
+            || {
+                let has_gap = values.iter().fold(false, |has_gap, &value| has_gap | (value == GAP));
+                let mut nulls = has_gap.then(|| vec![false; values.len()])?;
+                nulls.iter_mut().zip(&values).for_each(|(null, &value)| *null = value == GAP);
+                Some(nulls)
+            },
         );
-        Vector { values, nulls: nulls.contains(&true).then_some(nulls) }
+        Vector { values, nulls }
     }
 
     /// A value for each row. `value` must be inlined, to be compiled for the kernel's instructions.
@@ -200,9 +204,11 @@ impl<'a> Frame<'a> {
     pub(super) fn each_side(&mut self, rows: &[u32], value: fn(&Game<'_>, Color, &mut Words) -> Option<i64>) -> Vector {
         let mut values = Vec::with_capacity(rows.len());
         for (index, range) in runs(&self.games, rows) {
-            let game = &self.games[index].game;
-            let both = [Color::White, Color::Black].map(|color| value(game, color, &mut self.words).unwrap_or(GAP));
-            values.extend(rows[range].iter().map(|&row| both[usize::from(self.mover(row).is_black())]));
+            // The sides take turns, so a row's side follows from whether its number is even.
+            let Entry { game, first, .. } = &self.games[index];
+            let even = self.mover(*first) ^ (first % 2 == 1);
+            let [even, odd] = [even, !even].map(|color| value(game, color, &mut self.words).unwrap_or(GAP));
+            values.extend(rows[range].iter().map(|&row| even ^ ((even ^ odd) & -i64::from(row % 2))));
         }
         self.with_gaps(values)
     }

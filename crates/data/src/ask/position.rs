@@ -9,7 +9,7 @@ use super::{
     vector::{GAP, Vector, bits},
 };
 use crate::{
-    pgn::{Eval, Notes, Start, Tag},
+    pgn::{Notes, Start, Tag},
     replay::{Game, Ply},
 };
 
@@ -160,26 +160,41 @@ fn as_written(value: f32) -> f64 {
     (f64::from(value) * scale + ROUNDER - ROUNDER) / scale
 }
 
-/// A value from the comment this many plies back, and who moves now.
+/// A value from the comment this many plies back, and who moves now. Only a game that `may_have` one is looked at.
 #[inline(always)]
-fn noted(frame: &Frame<'_>, rows: &[u32], back: usize, value: impl Fn(Notes, Color) -> Option<i64>) -> Vector {
-    let value = &value;
-    frame.with_gaps(frame.within_games(rows, |game| {
-        let (notes, plies) = (game.notes(), game.plies());
-        move |index| index.checked_sub(back).and_then(|at| value(notes[at], plies[index].color())).unwrap_or(GAP)
-    }))
+fn noted<'a>(
+    frame: &Frame<'a>,
+    rows: &[u32],
+    back: usize,
+    may_have: fn(&Game<'a>) -> bool,
+    value: impl Fn(Notes, Color) -> Option<i64>,
+) -> Vector {
+    if !frame.games.iter().any(|entry| may_have(&entry.game)) {
+        return Vector::repeat(None, rows.len());
+    }
+    let mut values = vec![GAP; rows.len()];
+    for (entry, range) in frame.by_game(rows).filter(|(entry, _)| may_have(&entry.game)) {
+        let notes = entry.game.notes();
+        for (slot, &row) in values[range.clone()].iter_mut().zip(&rows[range]) {
+            let notes = notes.get(((row - entry.first) as usize).wrapping_sub(back));
+            *slot = notes.and_then(|&notes| value(notes, frame.mover(row))).unwrap_or(GAP);
+        }
+    }
+    frame.with_gaps(values)
 }
 
 pub(super) fn clock(frame: &Frame<'_>, rows: &[u32], back: usize) -> Vector {
-    noted(frame, rows, back, |notes, _| Some(bits(as_written(notes.clock?))))
+    noted(frame, rows, back, Game::may_have_clocks, |notes, _| Some(bits(as_written(notes.clock?))))
 }
 
 pub(super) fn eval(frame: &Frame<'_>, rows: &[u32], back: usize) -> Vector {
-    noted(frame, rows, back, |notes, mover| Some(bits(as_written(f32::from(sign(mover)) * notes.eval?.pawns()?))))
+    let for_mover = |notes: Notes, mover| Some(bits(as_written(f32::from(sign(mover)) * notes.eval?.pawns()?)));
+    noted(frame, rows, back, Game::may_have_evals, for_mover)
 }
 
 pub(super) fn mate_in(frame: &Frame<'_>, rows: &[u32], back: usize) -> Vector {
-    noted(frame, rows, back, |notes, mover| Some(i64::from(sign(mover)) * i64::from(notes.eval.and_then(Eval::mate)?)))
+    let for_mover = |notes: Notes, mover| Some(i64::from(sign(mover)) * i64::from(notes.eval?.mate()?));
+    noted(frame, rows, back, Game::may_have_evals, for_mover)
 }
 
 pub(super) fn spent(frame: &mut Frame<'_>, rows: &[u32], _: bool) -> Vector {

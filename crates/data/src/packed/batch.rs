@@ -1,13 +1,13 @@
 //! Games as the rows of a packed archive.
 
-use std::{borrow::Cow, sync::Arc};
+use std::sync::Arc;
 
 use arrow_array::{
     ArrayRef, ArrowPrimitiveType, BinaryArray, BooleanArray, FixedSizeBinaryArray, Int32Array, Int64Array, ListArray,
     MapArray, PrimitiveArray, RecordBatch, StringArray, StructArray,
     types::{Float32Type, Int16Type},
 };
-use arrow_buffer::{Buffer, NullBuffer, OffsetBuffer};
+use arrow_buffer::{BooleanBufferBuilder, Buffer, NullBuffer, OffsetBuffer};
 use arrow_schema::{DataType, Field};
 
 use super::columns::{COLUMNS, Extras, GameColumn, Value, is_ok};
@@ -22,13 +22,12 @@ pub fn to_batch(games: &[Game<'_>], extras: Extras) -> RecordBatch {
     let plain = |column: GameColumn| (column.name, plain_column(games, column));
     let mut columns: Vec<(&str, ArrayRef)> = COLUMNS.into_iter().map(plain).collect();
     columns.extend([("tags", other_tags(games)), ("moves", moves(games)), ("fates", fates(games))]);
-    let notes: Vec<_> = games.iter().filter(|_| extras.clocks || extras.evals).map(Game::notes).collect();
     if extras.clocks {
-        columns.push(("clocks", note_lists::<Float32Type>(&notes, |notes| notes.clock)));
+        columns.push(("clocks", note_lists::<Float32Type>(games, Game::may_have_clocks, |notes| notes.clock)));
     }
     if extras.evals {
-        columns.push(("evals", note_lists::<Float32Type>(&notes, |notes| notes.eval?.pawns())));
-        columns.push(("mates", note_lists::<Int16Type>(&notes, |notes| notes.eval?.mate())));
+        columns.push(("evals", note_lists::<Float32Type>(games, Game::may_have_evals, |notes| notes.eval?.pawns())));
+        columns.push(("mates", note_lists::<Int16Type>(games, Game::may_have_evals, |notes| notes.eval?.mate())));
     }
     columns.extend(extras.columns().into_iter().map(plain));
     RecordBatch::try_from_iter_with_nullable(columns.into_iter().map(|(name, array)| (name, array, true)))
@@ -162,21 +161,32 @@ fn fates(games: &[Game<'_>]) -> ArrayRef {
 }
 
 /// A list for each game, with a value or a null for each ply.
-fn note_lists<T: ArrowPrimitiveType>(
-    notes: &[Cow<'_, [Notes]>],
+fn note_lists<'a, T: ArrowPrimitiveType>(
+    games: &[Game<'a>],
+    may_have: fn(&Game<'a>) -> bool,
     value: impl Fn(&Notes) -> Option<T::Native>,
 ) -> ArrayRef {
-    let count = notes.iter().map(|notes| notes.len()).sum();
-    let (mut values, mut nulls, mut start) = (vec![T::Native::default(); count], vec![true; count], 0);
-    for notes in notes {
-        for ((slot, is_null), notes) in values[start..].iter_mut().zip(&mut nulls[start..]).zip(notes.iter()) {
-            if let Some(value) = value(notes) {
-                (*slot, *is_null) = (value, false);
-            }
+    let count = games.iter().map(Game::ply_count).sum();
+    let (mut values, mut is_known) = (Vec::with_capacity(count), BooleanBufferBuilder::new(count));
+    for game in games {
+        if !may_have(game) {
+            values.resize(values.len() + game.ply_count(), T::Native::default());
+            is_known.append_n(game.ply_count(), false);
+            continue;
         }
-        start += notes.len();
+        let (notes, mut has_all) = (game.notes(), true);
+        values.extend(notes.iter().map(|notes| {
+            has_all &= value(notes).is_some();
+            value(notes).unwrap_or_default()
+        }));
+        if has_all {
+            is_known.append_n(notes.len(), true);
+        } else {
+            notes.iter().for_each(|notes| is_known.append(value(notes).is_some()));
+        }
     }
-    let values = PrimitiveArray::<T>::new(values.into(), nulls_of(&nulls));
-    let offsets = OffsetBuffer::from_lengths(notes.iter().map(|notes| notes.len()));
+    let nulls = Some(NullBuffer::new(is_known.finish())).filter(|nulls| nulls.null_count() > 0);
+    let values = PrimitiveArray::<T>::new(values.into(), nulls);
+    let offsets = OffsetBuffer::from_lengths(games.iter().map(Game::ply_count));
     Arc::new(ListArray::new(Field::new_list_field(T::DATA_TYPE, true).into(), offsets, Arc::new(values), None))
 }

@@ -14,7 +14,7 @@ use arrow_schema::{ArrowError, DataType, Field, Schema};
 use super::columns::tag_in;
 use crate::{
     cpu::Kernel,
-    input::{GameColumns, InputError, ReadOptions},
+    input::{GameColumns, InputError, Pgns, ReadOptions},
     needs::{Needs, TagSet},
     pgn::{
         End, Eval, GameResult, Games, MAX_GAME_BYTES, MAX_PLIES, Notes, RawGame, Reader, Rest, SkipReason, Span, Tag,
@@ -50,7 +50,9 @@ impl Layout {
         if !is_packed && !is_text {
             return Self::of_records(schema, options).map_err(|problem| format!("this is a table, but {problem}"));
         }
-        let starts_in_tags = !is_sealed && !has("start_fen") && has("tags");
+        // A sealed table without the start's columns has only standard games, whose tags may still be asked for.
+        let asks_start = !is_sealed || wanted.tags.has(Tag::Variant) || wanted.tags.has(Tag::Fen);
+        let starts_in_tags = asks_start && !has("start_fen") && has("tags");
         let wanted = if starts_in_tags { Needs { tags: TagSet::ALL, ..wanted } } else { wanted };
         let replays = !is_sealed || wanted.depth > Depth::Fates || wanted.comments;
         let all_tags = wanted.tags == TagSet::ALL && has("tags");
@@ -89,7 +91,7 @@ impl Layout {
         };
         let names: Vec<&str> =
             schema.fields().iter().map(|field| if is_readable(field) { field.name() } else { "" }).collect();
-        let records = GameColumns::choose(&names, &options.columns, options.wants_all_tags)?;
+        let records = GameColumns::choose(&names, &options.columns, options)?;
         let columns = records.used();
         Ok(Self {
             columns,
@@ -111,7 +113,7 @@ struct Decoded {
     is_vouched_for: bool,
     tags: Vec<(String, Tag, StringArray)>,
     is_in_seconds: bool,
-    /// In place of all the other columns: each row as PGN, or null if it holds no game.
+    /// In place of all the other columns: each row as PGN, as [`Pgns::column`] makes them.
     pgns: Option<StringArray>,
     movetext: Option<StringArray>,
     result: Option<StringArray>,
@@ -186,7 +188,7 @@ impl Rows {
                 values.is_valid(row).then(|| Cow::Borrowed(values.value(row)))
             };
             let games = (0..batch.num_rows()).map(|row| records.game(|column| cell(column, row)));
-            return guarded(|| Ok::<_, String>(Self::of_pgns(input, games.collect(), base)))
+            return guarded(|| Ok::<_, String>(Self::of_pgns(input, Pgns::column(games), base)))
                 .map_err(|_| InputError::new(input, "a batch of its rows is too large"));
         }
         let mut columns = Decoded {
@@ -231,7 +233,7 @@ impl Rows {
         Ok(Self { columns: Arc::new(columns), range: 0..batch.num_rows(), base })
     }
 
-    /// Rows that each hold one game as PGN, or null for a row that holds none. `base` is the number of the first.
+    /// Rows that each hold one game as PGN, from [`Pgns::column`]. `base` is the number of the first.
     pub fn of_pgns(input: &str, pgns: StringArray, base: u64) -> Self {
         let range = 0..pgns.len();
         Self {
@@ -270,8 +272,8 @@ impl Rows {
     pub fn unpack(&self, kernel: Kernel, reader: &mut Reader, batch: &mut Batch) -> Result<Vec<u8>, InputError> {
         let (columns, mut text) = (&*self.columns, Vec::with_capacity(self.range.len() * 160));
         batch.is_vouched_for = columns.is_vouched_for;
-        if columns.pgns.is_some() {
-            self.range.clone().for_each(|row| read_pgn(value(&columns.pgns, row), reader, &mut text, &mut batch.games));
+        if let Some(pgns) = &columns.pgns {
+            self.range.clone().for_each(|row| read_pgn(pgns.value(row), reader, &mut text, &mut batch.games));
             return Ok(text);
         }
         let is_well_formed = columns.convert_moves(kernel, self.range.clone(), &mut batch.games.tokens);
@@ -310,29 +312,33 @@ impl Rows {
 }
 
 /// Appends a row's PGN to `text`, and exactly one game to `games`.
-fn read_pgn(pgn: Option<&str>, reader: &mut Reader, text: &mut Vec<u8>, games: &mut Games) {
+fn read_pgn(pgn: &str, reader: &mut Reader, text: &mut Vec<u8>, games: &mut Games) {
     text.push(b'\n');
-    let (start, games_before) = (text.len() as u32, games.list.len());
-    let empty = RawGame { start, tags_end: start, end: start, ..RawGame::default() };
-    let reason = match pgn {
-        Some(pgn) if pgn.len() > MAX_GAME_BYTES => SkipReason::TooLong,
-        Some(pgn) => {
+    let games_before = games.list.len();
+    let empty_at = |at: usize| RawGame { start: at as u32, tags_end: at as u32, end: at as u32, ..RawGame::default() };
+    let (reason, cause) = match pgn.strip_prefix(Pgns::REFUSED) {
+        Some(cause) => (SkipReason::BadSyntax, cause),
+        None if pgn.len() > MAX_GAME_BYTES => (SkipReason::TooLong, "it has over 16 MiB of text"),
+        None => {
+            let start = text.len();
             text.extend_from_slice(pgn.as_bytes());
             // The blanks let the tuned reader load its last blocks whole.
             text.push(b'\n');
             text.extend_from_slice(&[b' '; 32]);
             if pgn.starts_with('[') {
-                reader.read(text, Rest { at: start as usize, discarding: false }, End::Game, games);
+                reader.read(text, Rest { at: start, discarding: false }, End::Game, games);
             } else {
-                reader.read_movetext(text, empty.clone(), games);
+                reader.read_movetext(text, empty_at(start), games);
             }
-            SkipReason::BadSyntax
+            (SkipReason::BadSyntax, "its text is several games, or none")
         }
-        None => SkipReason::BadSyntax,
     };
     if games.list.len() != games_before + 1 {
         games.list.truncate(games_before);
-        games.list.push(RawGame { problem: Some((reason, start)), ..empty });
+        // The game has no text, and its problem's place is the cause just before it.
+        let problem = Some((reason, text.len() as u32));
+        text.extend_from_slice(cause.as_bytes());
+        games.list.push(RawGame { problem, ..empty_at(text.len()) });
     }
 }
 
@@ -438,6 +444,7 @@ impl Decoded {
                 batch.games.notes.resize(batch.games.tokens.len(), Notes::default());
                 self.read_notes(row, &mut batch.games.notes[game.tokens()]);
             }
+            game.survey(batch.games.notes.get(game.tokens()).unwrap_or_default());
         }
         batch.games.list.push(game);
         Ok(())

@@ -251,9 +251,11 @@ impl<'a> Sequencer<'a> {
             };
             keep_matching(self.scan, condition, batch, &origin)?;
         }
-        let notes = &load.batch.games.notes;
-        summary.has_clocks = summary.has_clocks || notes.iter().any(|notes| notes.clock.is_some());
-        summary.has_evals = summary.has_evals || notes.iter().any(|notes| notes.eval.is_some());
+        if !load.batch.games.notes.is_empty() {
+            let played = || load.batch.games.list.iter().filter(|game| game.plies > 0);
+            summary.has_clocks = summary.has_clocks || played().any(|game| !game.lacks_clocks);
+            summary.has_evals = summary.has_evals || played().any(|game| !game.lacks_evals);
+        }
         summary.controls_like_minutes += load.controls_like_minutes;
         summary.unread_value = summary.unread_value.take().or(load.unread_value.take());
         summary.plain_reads += load.batch.games.plain;
@@ -312,14 +314,22 @@ impl<'a> Sequencer<'a> {
     pub fn finish(self) -> Result<Summary, ScanError> {
         let barren = (0..self.scan.inputs.len()).find(|input| !self.cursor.fruitful.contains(input));
         match barren.filter(|_| self.scan.shard.is_none() && !self.is_done) {
+            Some(input) if self.scan.filter.reading.skim.is_some() => {
+                let problem = "no games found: --skim finds them by their tags, and --sample needs none";
+                Err(InputError::new(self.scan.inputs[input].name(), problem).into())
+            }
             Some(input) => Err(no_games(self.scan.inputs[input].name(), false)),
             None => {
                 let mut summary = self.cursor.summary;
                 summary.filtered_by.retain(|_, _| summary.games.counted == 0);
                 summary.warnings.extend(summary.why_none());
-                summary.warnings.extend(self.scan.filter.reading.skim.map(|skim| {
-                    format!("this is a sample: --skim read about {}% of each input", (skim.share * 1e6).round() / 1e4)
-                }));
+                if let Some(skim) = self.scan.filter.reading.skim {
+                    let percent = 100.0 * summary.share_read().unwrap_or(skim.share);
+                    let places = (1.0 - percent.log10().floor()).clamp(0.0, 6.0) as usize;
+                    summary
+                        .warnings
+                        .push(format!("this is a sample: --skim read about {percent:.places$}% of the input"));
+                }
                 Ok(summary)
             }
         }
