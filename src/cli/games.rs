@@ -13,7 +13,8 @@ use super::{
 };
 use crate::{
     export::{Export, GamesFormat, Listed},
-    scan::{GameCounts, ScanError},
+    input::Input,
+    scan::{Filter, GameCounts, Scan, ScanError},
     table::{TableError, TableFormat},
 };
 
@@ -76,7 +77,15 @@ impl Args {
         if let (Some(GamesFormat::Table(format)), None) = (format, path) {
             output::refuse_terminal(format)?;
         }
-        let (games, is_file) = output::stream(path, self.scan.files()?, |out, name| self.export(format, out, name))?;
+        let (games, is_file) = output::stream(path, self.scan.files()?, |out, name| {
+            let games = self.export(format, out, name)?;
+            let packs = matches!(format, Some(GamesFormat::Table(TableFormat::Arrow | TableFormat::Parquet)));
+            let has_rows = games.counted + games.unfinished > 0 || (self.include_skipped && !games.skipped.is_empty());
+            if packs && !has_rows && !self.scan.is_shard() && path.is_some_and(holds_games) {
+                anyhow::bail!("no game was found, so {} is left as it was", name.display());
+            }
+            Ok(games)
+        })?;
         // A device may well be stdout, where the counts do not belong.
         if is_file { Ok(viewing::print_counts(&games, &mut io::stdout())?) } else { Ok(()) }
     }
@@ -122,6 +131,15 @@ impl Args {
         })?;
         Ok(summary.games)
     }
+}
+
+/// Whether a file is an archive with a game in it.
+fn holds_games(path: &Path) -> bool {
+    let first_game = || {
+        let scan = Scan::new([Input::new(path)]).filter(Filter::default().with("first", "1")?);
+        Export::default().list(&scan, &mut |_| Ok(()))
+    };
+    path.is_file() && first_game().is_ok_and(|summary| summary.games.read > 0)
 }
 
 fn cells(game: Listed) -> [String; 6] {

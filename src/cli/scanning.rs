@@ -33,7 +33,7 @@ pub(super) struct ScanArgs {
     /// Read every game with pgn-reader + shakmaty as well, and fail if they disagree
     #[arg(long)]
     verify: bool,
-    /// Read only the I-th of N parts of the inputs, for `merge` to add up
+    /// Read only the I-th of N parts of the inputs. `merge` adds up the parts of `fates` and `book`
     #[arg(long, value_name = "I/N", conflicts_with_all = ["first", "dedup", "demo"])]
     shard: Option<Shard>,
     /// Use these instructions and not the fastest: avx512vbmi2, avx512, avx2, portable or plain
@@ -89,7 +89,8 @@ impl ReadingArgs {
             ("retry-for", self.retry_for.as_slice()),
         ];
         for (flag, values) in flags {
-            for value in values {
+            // A variable that is set to nothing is not set.
+            for value in values.iter().filter(|value| flag != "header" || !value.is_empty()) {
                 filter = filter.with(flag, value)?;
             }
         }
@@ -221,6 +222,10 @@ impl ScanArgs {
         std::mem::take(&mut self.filters.conditions)
     }
 
+    pub(super) fn is_shard(&self) -> bool {
+        self.shard.is_some()
+    }
+
     /// The files that will be read.
     pub(super) fn files(&self) -> anyhow::Result<Vec<PathBuf>> {
         Ok(input::list(&self.scan()?.inputs)?.iter().filter_map(|item| item.path().map(PathBuf::from)).collect())
@@ -268,7 +273,7 @@ impl ScanArgs {
             ));
         }
         if self.verify && summary.verified == 0 && summary.games.counted > 0 {
-            term::warn("nothing was verified: --verify reads PGN, and not tables");
+            term::warn("nothing was verified: --verify reads only PGN, and only games from the standard start");
         } else if self.verify {
             term::note(&format!("verified: pgn-reader + shakmaty agree on {} games", HumanCount(summary.verified)));
         }

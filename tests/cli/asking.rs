@@ -164,3 +164,27 @@ fn the_manual_lists_the_columns_that_there_are() {
     let page = Dir::new().ok(&["questions", "--reference"]);
     assert!(page == include_str!("../../docs/columns.md"), "run: chessland questions --reference > docs/columns.md");
 }
+
+#[test]
+fn dates_and_fens_that_no_row_has_are_refused() {
+    let dir = Dir::new();
+    for (condition, advice) in [
+        ("date >= '2013.01.01'", "2024-03-09"),
+        ("date = '2013-1-1'", "2024-03-09"),
+        ("month = 13", "from 1 to 12"),
+        ("fen = 'rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR b KQkq e3 0 1'", "en passant"),
+    ] {
+        assert!(dir.fails(&["count", "--demo", "--where", condition], 2).contains(advice), "{condition}");
+    }
+    dir.ok(&["count", "--demo", "--first=1", "--where", "date between '2013' and '2013-13' or date = '2020-02'"]);
+}
+
+#[test]
+fn an_answer_warns_of_unfinished_games_and_a_split_of_an_earlier_one() {
+    let dir = Dir::new();
+    dir.write("games.pgn", "1. e4 e5 1-0\n\n1. d4 *\n");
+    assert!(dir.run(&["count", "games.pgn", "--format=csv"]).stderr.contains("left out 1 game without a result"));
+    let split = |files| dir.run(&["plies", "games.pgn", "--files", files, "-o", "train.csv"]).stderr;
+    assert!(!split("3").contains("earlier run") && !split("3").contains("earlier run"));
+    assert!(split("2").contains("train-00000-of-00003.csv"));
+}

@@ -188,3 +188,56 @@ fn an_arrow_stream_may_hold_lists_of_moves_and_typed_columns() {
     assert_eq!(found[0], json!(["e2e4 e7e5", "1-0", 2100, "2024-03-09", null]));
     assert_eq!(found[1][4], "bad-syntax");
 }
+
+#[test]
+fn tags_keep_their_values_in_any_quotes_and_beside_any_remark() {
+    let dir = Dir::new();
+    let quoted = |open: &str, close: &str| {
+        let tags = [("Event", "Club"), ("White", "O'Kelly"), ("WhiteElo", "1500"), ("Result", "1-0")];
+        tags.map(|(name, value)| format!("[{name} {open}{value}{close}]\n")).concat()
+    };
+    let remarked = |remark: &str| quoted("\"", "\"").replace("Club\"]", &format!("Club\"] {remark}"));
+    for tags in
+        [quoted("‘", "’"), quoted("'", "'"), quoted("\"\"", "\"\""), quoted("", ""), remarked("1-0"), remarked("e4 c5")]
+    {
+        dir.write("games.pgn", format!("{tags}\n1. e4 e5 1-0\n\n").repeat(3));
+        for size in ["1", "1M"] {
+            let games = lines(&dir.ok(&["games", "games.pgn", "--strict", "--chunk-size", size]));
+            let found =
+                games.iter().map(|game| json!([game["event"], game["white"], game["white_elo"], game["plies"]]));
+            assert_eq!(found.collect::<Vec<_>>(), vec![json!(["Club", "O'Kelly", 1500, 2]); 3], "{tags}");
+        }
+    }
+    // These are whole games, each on a line.
+    dir.write("games.pgn", "[White \"A\"] e4 c5 1-0\n[White \"B\"] d4 0-1\n[Event \"C\"] c4 1-0\n");
+    assert_eq!(lines(&dir.ok(&["games", "games.pgn", "--strict"])).len(), 3);
+}
+
+#[test]
+fn a_bad_row_names_its_own_cause_and_an_open_quote_is_an_error() {
+    let dir = Dir::new();
+    dir.write("rows.csv", "white,result,moves\nA,1-0,e4\nB,7,e4\nC,1-0\nD,1-0,40\nE,0-1,\"['d4' 'd5'\n 'c4']\"");
+    let games = lines(&dir.ok(&["games", "rows.csv", "--include-skipped"]));
+    let causes = ["its result 7 is not", "it has 2 cells, and the header 3", "40 is not moves"];
+    for (game, cause) in games[1..4].iter().zip(causes) {
+        assert!(game["fault"].as_str().unwrap().contains(cause), "{game}");
+    }
+    assert_eq!((games.len(), &games[4]["plies"]), (5, &json!(3)));
+
+    for rows in ["B,1-0,\"e4\nC,1-0,d4\n", "\"B,1-0,e4\nC,1-0,d4\nD,0-1,\"c4\"\n"] {
+        dir.write("open.csv", format!("white,result,moves\nA,1-0,e4\n{rows}"));
+        assert!(dir.fails(&["games", "open.csv"], 1).contains("line 3 runs into the next ones"), "{rows}");
+    }
+    dir.write("cut.csv", "white,result,moves\nA,1-0,e4\nB,1-0,\"e4 e5");
+    let ran = dir.run(&["games", "cut.csv"]);
+    assert!(lines(&ran.stdout).len() == 1 && ran.stderr.contains("is cut off"), "{}", ran.stderr);
+}
+
+#[test]
+fn kaggle_s_minutes_are_converted_once() {
+    let dir = Dir::new();
+    dir.write("games.csv", "winner,increment_code,moves\nwhite,3+2,e4\n");
+    for unit in ["seconds", "minutes"] {
+        assert_eq!(lines(&dir.ok(&["games", "games.csv", "--time-unit", unit]))[0]["time_control"], "180+2");
+    }
+}

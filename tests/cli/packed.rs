@@ -126,3 +126,23 @@ fn a_table_of_something_else_is_refused() {
     dir.ok(&["fates", "--demo"]);
     assert!(dir.fails(&["fates", "out/fates.parquet"], 1).contains("holds no games"));
 }
+
+#[test]
+fn a_search_that_finds_nothing_leaves_an_archive_alone() {
+    let dir = Dir::new();
+    let search = ["games", "--demo", "--player", "typo", "-o", "games.parquet"];
+    dir.ok(&search);
+    dir.ok(&search);
+    dir.ok(&["games", "--demo", "--first", "5", "-o", "games.parquet"]);
+    let packed = dir.read("games.parquet");
+    assert!(dir.fails(&search, 1).contains("left as it was"));
+    assert!(dir.read("games.parquet") == packed);
+}
+
+#[test]
+fn the_variant_of_a_standard_game_survives_packing() {
+    let dir = Dir::new();
+    dir.write("games.pgn", "[Event \"?\"]\n[Variant \"Standard\"]\n\n1. e4 1-0\n");
+    dir.ok(&["games", "games.pgn", "-o", "games.arrow"]);
+    assert_eq!(dir.ok(&["plies", "games.arrow", "--columns", "variant"]), "variant\nStandard\n");
+}

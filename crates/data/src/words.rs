@@ -96,6 +96,6 @@ pub fn figure(number: f64) -> String {
     } else if size != 0.0 && !(1e-4..1e15).contains(&size) {
         return format!("{number:.2e}");
     }
-    let places = if size < 0.1 { 4 } else { (3 - size.log10().floor().max(0.0) as i32) as usize };
+    let places = if size > 0.0 && size < 0.1 { 4 } else { (3 - size.log10().floor().max(0.0) as i32) as usize };
     format!("{number:.places$}")
 }

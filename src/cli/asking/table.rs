@@ -16,7 +16,9 @@ use crate::{
 
 pub(super) fn totals(answer: &Answer) -> String {
     let read = grouped(answer.summary().games.read);
-    format!("{} in {} of the {read} games read.", count_of(answer.plies, "ply"), grouped(answer.games))
+    let skim = answer.run.filters.iter().find(|filter| filter.starts_with("--skim"));
+    let sample = skim.map(|flag| format!(", a sample by {}", term::plain(flag))).unwrap_or_default();
+    format!("{} in {} of the {read} games read{sample}.", count_of(answer.plies, "ply"), grouped(answer.games))
 }
 
 pub(super) fn print(answer: &Answer, title: Option<&str>, paint: Paint, out: &mut dyn Write) -> io::Result<()> {
@@ -30,7 +32,8 @@ pub(super) fn print(answer: &Answer, title: Option<&str>, paint: Paint, out: &mu
     let heading = |name: &str| paint.dim(&shortened(&term::plain(name), 40));
     let mut headings: Vec<String> = by.iter().map(|by| heading(by.name())).collect();
     headings.extend(["plies", "share", "", "games", "score"].map(heading));
-    headings.extend(means.iter().map(|mean| heading(mean.name())).chain([heading("example")]));
+    let mean_heading = |name: &str| heading(if name == "score" { "mean score" } else { name });
+    headings.extend(means.iter().map(|mean| mean_heading(mean.name())).chain([heading("example")]));
     let mut align: String = by.iter().map(|by| if by.kind().is_number() { '>' } else { '<' }).collect();
     align += &format!(">><>>{}<", ">".repeat(means.len()));
 

@@ -1,5 +1,7 @@
 //! The plain reader of a game's tags.
 
+use std::ops::Range;
+
 use hashbrown::HashSet;
 
 use super::{
@@ -22,10 +24,10 @@ fn name_end(text: &[u8], start: usize) -> usize {
     start + text[start..].iter().take_while(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(byte)).count()
 }
 
-/// Whether `[Name "` starts at `at`.
+/// Whether `[Name "` starts at `at`. The tag that starts most games is known even without its quotes.
 #[inline]
 pub(super) fn opens_tag(text: &[u8], at: usize) -> bool {
-    if text[at..].starts_with(b"[Event \"") {
+    if text[at..].starts_with(b"[Event ") {
         return true;
     }
     let text = &text[at..text.len().min(at + TAG_LOOKAHEAD)];
@@ -37,12 +39,12 @@ pub(super) fn opens_tag(text: &[u8], at: usize) -> bool {
     }
 }
 
-/// Where the typographic quote at `at` ends, in UTF-8 or CP1252.
+/// Where the typographic or single quote at `at` ends, in UTF-8 or CP1252.
 fn curly_quote(text: &[u8], at: usize) -> Option<usize> {
     match text.get(at..)? {
-        [0xe2, 0x80, 0x9c..=0x9f, ..] => Some(at + 3),
+        [0xe2, 0x80, 0x98..=0x9f, ..] => Some(at + 3),
         [0xc2, 0xab | 0xbb, ..] => Some(at + 2),
-        [0x84 | 0x93 | 0x94 | 0xab | 0xbb, ..] => Some(at + 1),
+        [b'\'' | 0x84 | 0x91..=0x94 | 0xab | 0xbb, ..] => Some(at + 1),
         _ => None,
     }
 }
@@ -52,8 +54,11 @@ fn any_closing_quote(line: &[u8], start: usize) -> Option<(usize, usize)> {
     // A quote of CP1252 is the last byte of many a letter in UTF-8.
     let is_utf8 = str::from_utf8(&line[start..]).is_ok();
     (start..line.len()).find_map(|at| {
-        let end =
-            if line[at] == b'"' { at + 1 } else { curly_quote(line, at).filter(|&end| !is_utf8 || end > at + 1)? };
+        let end = if matches!(line[at], b'"' | b'\'') {
+            at + 1
+        } else {
+            curly_quote(line, at).filter(|&end| !is_utf8 || end > at + 1)?
+        };
         let bracket = skip_blanks_in_line(line, end);
         (line.get(bracket) == Some(&b']')).then_some((at, bracket + 1))
     })
@@ -102,7 +107,14 @@ pub(super) fn tag_line(text: &[u8], at: usize) -> Option<TagLine<'_>> {
     let quoted = text.get(start) == Some(&b'"');
     let start = curly_quote(text, start).filter(|_| !name.is_empty()).unwrap_or(start + usize::from(quoted));
     if let Some((quote, end)) = quoted.then(|| closing_quote(text, start)).flatten() {
-        return Some(TagLine { name, value: Span::new(start, quote), end, closed: true });
+        // A cell of a CSV file has its quotes doubled.
+        let value = match &text[start..quote] {
+            [b'"', inner @ .., b'"'] if !inner.contains(&b'"') && !inner.ends_with(b"\\") => {
+                Span::new(start + 1, quote - 1)
+            }
+            _ => Span::new(start, quote),
+        };
+        return Some(TagLine { name, value, end, closed: true });
     }
     // The damage ends with the line, or at the next tag on it.
     let end = (start..text.len())
@@ -145,6 +157,7 @@ fn closing_quote(text: &[u8], start: usize) -> Option<(usize, usize)> {
 
 /// The tags from `at` on, past any blanks and comments among them, each with whether a gap came before it.
 pub(super) fn tag_lines(text: &[u8], mut at: usize) -> impl Iterator<Item = (TagLine<'_>, bool)> {
+    let first = at;
     std::iter::from_fn(move || {
         let mut gap = false;
         loop {
@@ -153,7 +166,7 @@ pub(super) fn tag_lines(text: &[u8], mut at: usize) -> impl Iterator<Item = (Tag
             if !matches!(text.get(next)?, b';' | b'%' | b'{') {
                 // After a gap, brackets with no quote in them are a heading or belong to the moves.
                 let Some(line) = tag_line(text, next).filter(|_| !gap || opens_section(text, next)) else {
-                    at = stray_text(text, next).filter(|_| !gap)?;
+                    at = stray_text(text, first, next).filter(|_| !gap)?;
                     continue;
                 };
                 at = line.end;
@@ -166,8 +179,8 @@ pub(super) fn tag_lines(text: &[u8], mut at: usize) -> impl Iterator<Item = (Tag
 }
 
 /// The end of words that are no moves, if they follow a tag on its line or have a tag on the next. They must not split
-/// a game's tags in two, which would count the second half as a game.
-fn stray_text(text: &[u8], at: usize) -> Option<usize> {
+/// a game's tags in two, which would count the second half as a game. The tags so far start at `first`.
+fn stray_text(text: &[u8], first: usize, at: usize) -> Option<usize> {
     let line = &text[..line_end(&text[..text.len().min(at + REMARK)], at)];
     let is_mid_line = !lexer::starts_line(text, at);
     let tag_on_line = memchr::memchr_iter(b'[', &line[at..]).map(|found| at + found).find(|&tag| opens_tag(text, tag));
@@ -187,14 +200,27 @@ fn stray_text(text: &[u8], at: usize) -> Option<usize> {
     let is_word = |item: &Item| matches!(item, Item::Unknown | Item::Number | Item::Mark | Item::Open | Item::Close);
     let follows_tag = is_mid_line && text[..at].trim_ascii_end().ends_with(b"]");
     let is_remark = if follows_tag && precedes_tag && tag_on_line.is_none() {
-        // Between two tags a remark may name moves too, as long as it does not start as a game does.
-        let first = items.iter().find(|item| **item != Item::Number);
-        !matches!(first, Some(Item::Move(_) | Item::Result(_))) && !items.contains(&Item::CommentToTheEnd)
+        // Between two tags a remark may name moves too. It may even start as a game does, if it has no move number and
+        // the next tag cannot be another game's.
+        let is_like_game =
+            matches!(items.iter().find(|item| **item != Item::Number), Some(Item::Move(_) | Item::Result(_)));
+        let goes_on = || items.first() != Some(&Item::Number) && is_new_tag(text, first..at, next);
+        (!is_like_game || goes_on()) && !items.contains(&Item::CommentToTheEnd)
     } else {
         items.iter().all(is_word)
             && items.iter().find(|item| !matches!(item, Item::Mark | Item::Open)) == Some(&Item::Unknown)
     };
     is_remark.then_some(end)
+}
+
+/// Whether the tag at `at` is no `Event`, and is not among some earlier tags.
+fn is_new_tag(text: &[u8], earlier: Range<usize>, at: usize) -> bool {
+    let start = &text[at..name_end(text, at + 1)];
+    let is_same = |found: usize| text[found..name_end(text, found + 1)].eq_ignore_ascii_case(start);
+    // The bound keeps the time linear.
+    earlier.len() < 4096
+        && !start.eq_ignore_ascii_case(b"[Event")
+        && !memchr::memchr_iter(b'[', &text[earlier.clone()]).any(|found| is_same(earlier.start + found))
 }
 
 /// A game's tags as the plain reader found them.

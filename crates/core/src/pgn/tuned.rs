@@ -163,16 +163,12 @@ impl Tuned {
         // The terminator's own words: `0-1` has two.
         count = count.checked_sub(1 + usize::from(result == Some(GameResult::BlackWins)))?;
 
-        // Where a token goes does not depend on the ones before, so the lookups overlap.
         let (first, words) = (tokens.len(), &self.words[..count]);
         tokens.resize(first + count, UNUSUAL);
         // Only the last few words can be too near the text's end to be loaded whole.
         let last_start = text.len().checked_sub(8)?;
         let whole = words.iter().rposition(|&at| at as usize <= last_start).map_or(0, |index| index + 1);
-        for (token, &at) in tokens[first..first + whole].iter_mut().zip(words) {
-            let bytes = text[last_start.min(at as usize)..].first_chunk().unwrap_or(&[0; 8]);
-            *token = self.tokens.get(u64::from_le_bytes(*bytes));
-        }
+        self.tokens.get(text, &words[..whole], &mut tokens[first..first + whole]);
         let least = tokens[first..].iter().fold(u32::MAX, |least, token| least.min(token.0));
         self.plain_moves = (least > UNUSUAL.0).then_some(count);
         if least <= UNUSUAL.0 {

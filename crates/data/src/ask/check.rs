@@ -94,7 +94,8 @@ fn named(name: &str, after: bool, span: &Range<usize>) -> Result<Node, Problem> 
         return Ok(Node { values: column.values, ..node });
     }
     let is_value = |values: Values| {
-        !matches!(values, Values::Any | Values::Score | Values::FromOne) && values.objection(name).is_none()
+        !matches!(values, Values::Any | Values::Score | Values::FromOne | Values::UpTo(_))
+            && values.objection(name).is_none()
     };
     let names = columns().iter().map(|column| column.name).chain(CONSTANTS.map(|(name, ..)| name));
     let advice = if columns().iter().any(|column| is_value(column.values)) {
@@ -180,8 +181,8 @@ pub(super) fn unify(nodes: Vec<Node>) -> Result<(Vec<Node>, Type), Problem> {
 fn expect_possible(subject: &Node, constant: &Node) -> Result<(), Problem> {
     let objection = match (&constant.op, constant.kind) {
         (Op::Text(text), _) => subject.values.objection(text),
-        (Op::Value(Some(value)), Type::Float) => subject.values.objection_to_number(float(*value)).map(String::from),
-        (Op::Value(Some(value)), Type::Int) => subject.values.objection_to_number(*value as f64).map(String::from),
+        (Op::Value(Some(value)), Type::Float) => subject.values.objection_to_number(float(*value)),
+        (Op::Value(Some(value)), Type::Int) => subject.values.objection_to_number(*value as f64),
         _ => None,
     };
     objection.map_or(Ok(()), |why| Err(Problem::at(&constant.span, format!("this value cannot occur: {why}"))))
@@ -196,6 +197,10 @@ pub(super) fn compare(mut comparison: Comparison, args: Vec<Node>, span: &Range<
     }
     if matches!(comparison, Comparison::Equal | Comparison::Unequal) {
         expect_possible(&args[0], &args[1])?;
+    } else if let Op::Text(text) = &args[1].op
+        && let Some(why) = args[0].values.objection_to_bound(text)
+    {
+        return Err(Problem::at(&args[1].span, format!("this value cannot occur: {why}")));
     }
     Ok(Node::new(Op::Compare(comparison), args, Type::Bool, span))
 }

@@ -151,7 +151,13 @@ fn of_the_game() -> Vec<Column> {
             Value::Small(_) | Value::Large(_) => Type::Int,
             Value::Flag(_) => Type::Bool,
         };
-        let values = if game.words.is_empty() { Values::Any } else { Values::Listed(game.words) };
+        let values = match (game.name, game.words) {
+            ("date", _) => Values::Date,
+            ("month", _) => Values::UpTo(12),
+            ("day", _) => Values::UpTo(31),
+            (_, []) => Values::Any,
+            (_, words) => Values::Listed(words),
+        };
         let (name, help, needs, stage) = (game.name, game.help, game.needs, game.stage);
         let source = Source::Game(game.value);
         columns.push(Column {

@@ -1,9 +1,9 @@
 //! Which values a column can have, so that a comparison with any other is refused and does not quietly match nothing.
 
-use shakmaty::{Bitboard, Square, fen::Fen, san::SanPlus, uci::UciMove};
+use shakmaty::{Bitboard, CastlingMode, Chess, Position, Square, fen::Fen, san::SanPlus, uci::UciMove};
 
 use super::error::nearest;
-use crate::replay::PieceId;
+use crate::{pgn::Date, replay::PieceId};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) enum Values {
@@ -18,17 +18,23 @@ pub(super) enum Values {
     Fen,
     Score,
     FromOne,
+    /// From 1 to this.
+    UpTo(u8),
+    Date,
 }
 
 impl Values {
     /// Why this text cannot occur, if it cannot.
     pub fn objection(self, text: &str) -> Option<String> {
         let (can_occur, advice) = match self {
-            Self::Any | Self::Score | Self::FromOne => return None,
+            Self::Any | Self::Score | Self::FromOne | Self::UpTo(_) => return None,
             Self::Listed(words) if words.contains(&text) => return None,
             Self::Listed(words) => {
-                let meant = nearest(text, words.iter().copied()).map(|word| format!("did you mean '{word}'? "));
-                return Some(format!("{}It is one of '{}'", meant.unwrap_or_default(), words.join("', '")));
+                let listed = format!("is one of '{}'", words.join("', '"));
+                return Some(match nearest(text, words.iter().copied()) {
+                    Some(word) => format!("did you mean '{word}'? It {listed}"),
+                    None => format!("it {listed}"),
+                });
             }
             Self::Square => (text.parse::<Square>().is_ok(), "it is a square from 'a1' to 'h8'"),
             Self::Piece => (
@@ -44,6 +50,13 @@ impl Values {
                 "it is a move such as 'e2e4', 'e1g1' or 'e7e8q'",
             ),
             Self::Men => (is_men(text), "it is like 'KRPvKR': the mover's men first, in the order KQRBNP"),
+            Self::Date => (
+                Date::parse(text.as_bytes()).is_some_and(|date| date.to_string() == text),
+                "it is written '2024-03-09', or '2024-03' or '2024' if no more is known",
+            ),
+            Self::Fen if has_idle_en_passant(text) => {
+                (false, "`fen` names an en passant square only if a pawn can take there: write - in its place")
+            }
             Self::Fen => (
                 text.parse::<Fen>().is_ok() && text.split(' ').count() == 6,
                 "it is a whole FEN of six fields; for a position at any move number, use `fen like 'BOARD w %'` or --position",
@@ -52,14 +65,27 @@ impl Values {
         (!can_occur).then(|| advice.to_owned())
     }
 
+    /// Why comparing the order with this text would mislead, if it would.
+    pub fn objection_to_bound(self, text: &str) -> Option<String> {
+        let is_dashed = text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-');
+        (self == Self::Date && !is_dashed).then(|| self.objection(text))?
+    }
+
     /// Why this number cannot occur, if it cannot.
-    pub fn objection_to_number(self, number: f64) -> Option<&'static str> {
+    pub fn objection_to_number(self, number: f64) -> Option<String> {
         match self {
-            Self::Score if ![0.0, 0.5, 1.0].contains(&number) => Some("it is 1, 0.5 or 0"),
-            Self::FromOne if number < 1.0 => Some("it counts from 1"),
+            Self::Score if ![0.0, 0.5, 1.0].contains(&number) => Some("it is 1, 0.5 or 0".to_owned()),
+            Self::FromOne if number < 1.0 => Some("it counts from 1".to_owned()),
+            Self::UpTo(most) if !(1.0..=most.into()).contains(&number) => Some(format!("it is from 1 to {most}")),
             _ => None,
         }
     }
+}
+
+fn has_idle_en_passant(text: &str) -> bool {
+    let Ok(fen) = text.parse::<Fen>() else { return false };
+    let names_square = fen.as_setup().ep_square.is_some();
+    names_square && fen.into_position::<Chess>(CastlingMode::Chess960).is_ok_and(|at| at.legal_ep_square().is_none())
 }
 
 fn is_men(text: &str) -> bool {

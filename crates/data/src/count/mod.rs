@@ -69,7 +69,12 @@ impl Scan {
         let mut scan = self.clone();
         scan.filter.foresee(question.condition.as_ref());
         let mut counters: Vec<_> = (0..scan.threads).map(|_| Counter::new(question, &means, scan.kernel)).collect();
-        let summary = scan.consume(&mut counters)?;
+        let mut summary = scan.consume(&mut counters)?;
+        // An answer does not list what became of the games, and so many would bias it.
+        if summary.games.counted > 0 && summary.games.unfinished * 50 > summary.games.counted {
+            let games = crate::words::count_of(summary.games.unfinished, "game");
+            summary.warnings.push(format!("left out {games} without a result"));
+        }
         let mut all = counters.swap_remove(0);
         counters.into_iter().try_for_each(|other| all.merge(other))?;
         let mut run = scan.new_run(&Default::default())?;

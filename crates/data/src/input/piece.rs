@@ -82,13 +82,23 @@ pub struct Block {
     pub frame: Option<u64>,
 }
 
-/// Rows that each hold one game as PGN, or null if no game can be made of the row.
+/// Rows that each hold one game as PGN.
 pub struct Pgns {
+    /// Made by [`Self::column`].
     pub games: StringArray,
     /// The number of the first row.
     pub first: u64,
     /// How many of the input's own bytes they took.
     pub progress: u64,
+}
+
+impl Pgns {
+    /// Starts a value that is not a game, but the reason why its row has none.
+    pub const REFUSED: char = '\0';
+
+    pub fn column(rows: impl Iterator<Item = Result<String, String>>) -> StringArray {
+        rows.map(|row| Some(row.unwrap_or_else(|reason| format!("{}{reason}", Self::REFUSED)))).collect()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

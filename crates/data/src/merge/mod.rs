@@ -38,6 +38,12 @@ impl Merge<'_> {
     /// brought into order by someone else, as an Arrow stream.
     pub fn run(&self, book_rows: Option<&mut dyn Read>) -> Result<Merged, TableError> {
         for folder in self.folders {
+            if folder.is_file() {
+                return Err(TableError::invalid(
+                    folder,
+                    "it is a file, and merge adds up the folders of fates and book",
+                ));
+            }
             std::fs::read_dir(folder).map_err(TableError::io(folder))?;
         }
         let (has_fates, has_books) =

@@ -68,7 +68,7 @@ impl Plies {
         let folder = path.parent().unwrap_or(Path::new(""));
         let (schema, mut outputs) = (self.stored_schema(scan)?, Outputs::new(folder)?);
         let failed = |error: io::Error| ScanError::from(TableError::io(path)(error));
-        let (shuffle, summary) = self.shuffled(scan, folder)?;
+        let (shuffle, mut summary) = self.shuffled(scan, folder)?;
         let (rows, count) = (u128::from(shuffle.rows), count.max(1));
         let mut open = |index: u64| {
             let file = outputs.create(Self::file_name(path, index, count))?;
@@ -87,7 +87,23 @@ impl Plies {
         })?;
         table.finish().map_err(failed)?;
         outputs.commit()?;
+        if let Some(name) = Self::earlier_split(path, count) {
+            summary
+                .warnings
+                .push(format!("{name} and its fellows are from an earlier run: remove them before reading all"));
+        }
         Ok(summary)
+    }
+
+    /// The first file of a split of the same name into another number of files, if there is one.
+    fn earlier_split(path: &Path, count: u64) -> Option<String> {
+        let folder = Path::new(".").join(path.parent()?);
+        let names = std::fs::read_dir(folder).ok()?.flatten().map(|entry| PathBuf::from(entry.file_name()));
+        let is_earlier = |name: &PathBuf| {
+            let other = name.file_stem().and_then(|stem| stem.to_str()?.rsplit_once("-of-")?.1.parse::<u64>().ok());
+            other.is_some_and(|other| other != count && *name == Self::file_name(path, 0, other))
+        };
+        Some(names.filter(is_earlier).min()?.display().to_string())
     }
 
     /// The name of one of the files of [`write_files`](Self::write_files).

@@ -110,9 +110,23 @@ impl Summary {
         if self.set_up_left_out > 0 {
             let advice =
                 if needs.names { "their pieces have no names, and so no fates" } else { "--starts all counts them" };
-            self.warnings
-                .push(format!("left out {} from set-up positions: {advice}", count_of(self.set_up_left_out, "game")));
+            let has_column = self.notes.iter().any(|note| note.contains(" fen="));
+            let doubt =
+                if has_column { "; if the table's FEN is not where games start, add --column fen=" } else { "" };
+            let games = count_of(self.set_up_left_out, "game");
+            self.warnings.push(format!("left out {games} from set-up positions: {advice}{doubt}"));
         }
+    }
+
+    /// The share of their files' bytes that the inputs are, if each is a part of one.
+    pub(super) fn share_read(&self) -> Option<f64> {
+        let (mut read, mut sizes) = (0, BTreeMap::new());
+        for input in &self.inputs {
+            let part = input.part.as_ref()?;
+            read += part.end - part.start;
+            sizes.insert(&input.fingerprint, part.size);
+        }
+        (read > 0).then(|| (read as f64 / sizes.values().sum::<u64>() as f64).min(1.0))
     }
 
     /// How many skipped games of each reason the warnings locate.

@@ -5,7 +5,10 @@ use std::{borrow::Cow, sync::LazyLock};
 use hashbrown::HashMap;
 
 use super::{movetext, values};
-use crate::pgn::{MAX_TAG_BYTES, Tag, write_tag};
+use crate::{
+    input::options::ReadOptions,
+    pgn::{MAX_TAG_BYTES, Tag, write_tag},
+};
 
 /// Something that a column can hold.
 struct Role {
@@ -111,7 +114,7 @@ pub struct GameColumns {
 
 impl GameColumns {
     /// The error says why these are not the columns of games.
-    pub fn choose<S: AsRef<str>>(names: &[S], named: &[Named], wants_all_tags: bool) -> Result<Self, String> {
+    pub fn choose<S: AsRef<str>>(names: &[S], named: &[Named], options: &ReadOptions) -> Result<Self, String> {
         let names: Vec<&str> = names.iter().map(|name| name.as_ref().trim()).collect();
         let plain_names: Vec<String> = names.iter().map(|name| plain(name)).collect();
         let listed = || {
@@ -135,7 +138,9 @@ impl GameColumns {
                 return Err(format!("it has no column {column:?}, which --column names: it has {}", listed()));
             }
         }
-        if taken[MOVES].is_none() {
+        if names.is_empty() {
+            return Err("it holds no games: a list of them must be the whole file, or be named `games`".to_owned());
+        } else if taken[MOVES].is_none() {
             return Err(format!(
                 "it holds no games, or --column moves=NAME must say which of these has them: {}",
                 listed()
@@ -147,13 +152,17 @@ impl GameColumns {
                 && Tag::named(name.as_bytes()) == Tag::Other
         };
         let others = (0..names.len())
-            .filter(|&column| wants_all_tags && !taken.contains(&Some(column)) && !holds_moves(names[column], &[]))
+            .filter(|&column| {
+                options.wants_all_tags && !taken.contains(&Some(column)) && !holds_moves(names[column], &[])
+            })
             .map(|column| (column, names[column].replace([' ', '.'], "_")))
             .filter(|(_, name)| is_tag_name(name));
         let mut clocks =
             ROLES.iter().zip(taken).filter(|(role, _)| role.tag == Tag::TimeControl).flat_map(|(_, column)| column);
         Ok(Self {
-            clock_is_in_minutes: clocks.any(|column| CLOCKS_IN_MINUTES.contains(&plain_names[column].as_str())),
+            // `--time-unit minutes` converts them itself.
+            clock_is_in_minutes: !options.in_minutes
+                && clocks.any(|column| CLOCKS_IN_MINUTES.contains(&plain_names[column].as_str())),
             others: others.collect(),
             taken: taken.map(|column| column.map(|column| (column, names[column].to_owned()))),
         })
@@ -176,14 +185,14 @@ impl GameColumns {
         format!("took the columns {} (--column ROLE=NAME takes others)", taken.collect::<Vec<_>>().join(", "))
     }
 
-    /// The PGN of a row, given its cell in each column, or `None` if it holds no game.
-    pub fn game<'a>(&self, cell: impl Fn(usize) -> Option<Cow<'a, str>>) -> Option<String> {
+    /// The PGN of a row, given its cell in each column, or why it holds no game.
+    pub fn game<'a>(&self, cell: impl Fn(usize) -> Option<Cow<'a, str>>) -> Result<String, String> {
         let of_role = |role: usize| cell(self.taken[role].as_ref()?.0);
-        let moves = of_role(MOVES)?;
+        let moves = of_role(MOVES).ok_or("its moves are missing")?;
         let moves = moves.trim_start_matches('\u{feff}').trim();
         // A game may have no moves, but a row with no result either is something else, such as a sum.
         if moves.is_empty() && of_role(RESULT).is_none_or(|result| values::is_missing(result.trim())) {
-            return None;
+            return Err("it has neither moves nor a result".to_owned());
         }
         let is_whole = movetext::has_tags(moves);
         // A whole PGN knows its own tags best, and a `fen` beside one is where the game ended.
@@ -202,7 +211,11 @@ impl GameColumns {
                         Some(result) => result.into(),
                         // Such as a result that a spreadsheet made into a date. It must not pass for an unfinished game.
                         None if movetext::has_result(moves) => continue,
-                        None => return None,
+                        None => {
+                            return Err(format!(
+                                "its result {value:.20} is not 1-0, 0-1, 1/2-1/2, white, black or draw"
+                            ));
+                        }
                     }
                 }
                 Tag::Date => values::date(value),
@@ -219,12 +232,12 @@ impl GameColumns {
                 write_tag(&mut tags, name, value.trim());
             }
         }
-        let mut pgn = String::from_utf8(tags).ok()?;
+        let mut pgn = String::from_utf8(tags).map_err(|error| error.to_string())?;
         if is_whole {
             pgn.push_str(moves);
         } else {
             movetext::write(moves, &mut pgn)?;
         }
-        Some(pgn)
+        Ok(pgn)
     }
 }

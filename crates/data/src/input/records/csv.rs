@@ -77,7 +77,7 @@ pub fn open(
     let mut rows = rows(stream, delimiter).skip(titles);
     let header = rows.next().and_then(Result::ok).unwrap_or_default();
     let names: Vec<_> = header.iter().map(decode).collect();
-    let columns = match GameColumns::choose(&names, &options.columns, options.wants_all_tags) {
+    let columns = match GameColumns::choose(&names, &options.columns, options) {
         Ok(columns) => Arc::new(columns),
         Err(problem) => return Ok(Content::Foreign(problem)),
     };
@@ -85,28 +85,52 @@ pub fn open(
     let note = columns.note();
     // Files that were joined repeat their header.
     let is_filler = move |row: &ByteRecord| {
-        row.as_slice().trim_ascii().is_empty() || reader::without_bom(row.as_slice()) == header.as_slice()
+        matches!(row.as_slice().trim_ascii(), b"" | b"\0") || reader::without_bom(row.as_slice()) == header.as_slice()
     };
     let record = move |row: ByteRecord| {
         let columns = columns.clone();
         Record::new(row.as_slice().len(), move || {
             // A row that is cut short, or has a stray delimiter, would put values in the wrong columns.
-            let fits = row.len() >= width && row.iter().skip(width).all(|cell| cell.trim_ascii().is_empty());
-            columns.game(|column| row.get(column).filter(|_| fits).map(decode))
+            if !fits(&row, width) {
+                return Err(format!("it has {} cells, and the header {width}", row.len()));
+            }
+            columns.game(|column| row.get(column).map(decode))
         })
     };
-    let records = rows.filter(move |row| !row.as_ref().is_ok_and(&is_filler)).map(move |row| row.map(&record));
+    let records = rows.filter(move |row| !row.as_ref().is_ok_and(&is_filler)).map(move |row| match row {
+        Ok(row) if !fits(&row, width) && runs_on(&row) => Err(open_quote(&row)),
+        row => row.map(&record),
+    });
     Ok(reader::games(records, note, odometer, opening))
 }
 
+fn fits(row: &ByteRecord, width: usize) -> bool {
+    row.len() >= width && row.iter().skip(width).all(|cell| cell.trim_ascii().is_empty())
+}
+
+/// Whether a cell that is not a whole PGN goes on over several lines, and so may have swallowed other rows.
+fn runs_on(row: &ByteRecord) -> bool {
+    row.iter().any(|cell| cell.trim_ascii().contains(&b'\n') && !movetext::has_tags(decode(cell).trim_start()))
+}
+
+fn open_quote(row: &ByteRecord) -> io::Error {
+    let line = row.position().map_or(0, csv::Position::line);
+    invalid(format!("the row at line {line} runs into the next ones: is a quote left open?"))
+}
+
 fn rows(stream: Bytestream, delimiter: u8) -> impl Iterator<Item = io::Result<ByteRecord>> + Send {
-    let (mut parser, mut row) = (parser(stream.take(LONGEST_RECORD), delimiter), ByteRecord::new());
+    /// It is read after the file. The parser ends a quoted cell at the end of its text without a word, and then this is
+    /// a part of that cell and not a row of its own.
+    const LAST_LINE: &[u8] = b"\n\0";
+    let (mut parser, mut row) = (parser(stream.chain(LAST_LINE).take(LONGEST_RECORD), delimiter), ByteRecord::new());
     std::iter::from_fn(move || {
-        let line = parser.position().line();
         parser.get_mut().set_limit(LONGEST_RECORD);
+        let line = parser.position().line();
         match parser.read_byte_record(&mut row).map_err(csv::Error::into_kind) {
-            Ok(_) if parser.get_ref().limit() == 0 => {
-                Some(Err(invalid(format!("the row at line {line} never ends: is a quote left open?"))))
+            Ok(_) if parser.get_ref().limit() == 0 => Some(Err(open_quote(&row))),
+            Ok(true) if let Some(cell) = row.iter().next_back().and_then(|cell| cell.strip_suffix(LAST_LINE)) => {
+                let is_open = runs_on(&ByteRecord::from(vec![cell]));
+                Some(Err(if is_open { open_quote(&row) } else { io::ErrorKind::UnexpectedEof.into() }))
             }
             Ok(is_row) => is_row.then(|| Ok(row.clone())),
             Err(csv::ErrorKind::Io(error)) => Some(Err(error)),

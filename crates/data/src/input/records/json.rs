@@ -56,7 +56,7 @@ impl Chooser {
         }
         // One object may lack a field that the others have.
         let named: Vec<_> = self.options.columns.iter().map(|named| named.among(&names)).collect();
-        let columns = Arc::new(GameColumns::choose(&names, &named, self.options.wants_all_tags)?);
+        let columns = Arc::new(GameColumns::choose(&names, &named, &self.options)?);
         let mut chosen = chosen();
         if chosen.len() < Self::MOST_KEPT {
             chosen.insert(names, columns.clone());
@@ -65,7 +65,7 @@ impl Chooser {
     }
 
     /// The columns of an entry and the game that it makes, or why it has no column of moves.
-    fn read(&self, entry: Entry) -> Result<(Arc<GameColumns>, Option<String>), String> {
+    fn read(&self, entry: Entry) -> Result<(Arc<GameColumns>, Result<String, String>), String> {
         let value = match entry {
             Entry::Line(line) => {
                 serde_json::from_slice(reader::without_bom(&line)).map_err(|error| error.to_string())?
@@ -140,7 +140,7 @@ pub fn open(
     let record = move |entry: Entry| {
         let size = if let Entry::Line(line) = &entry { line.len() } else { USUAL_SIZE };
         let chooser = chooser.clone();
-        Record::new(size, move || chooser.read(entry).ok()?.1)
+        Record::new(size, move || chooser.read(entry)?.1)
     };
     Ok(reader::games(first.into_iter().chain(entries).map(move |entry| entry.map(&record)), note, odometer, opening))
 }

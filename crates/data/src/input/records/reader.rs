@@ -19,12 +19,12 @@ pub(super) const LONGEST_RECORD: u64 = 2 * MAX_GAME_BYTES as u64;
 
 pub(super) struct Record {
     size: usize,
-    /// Makes its PGN, if it holds a game.
-    game: Box<dyn FnOnce() -> Option<String> + Send>,
+    /// Makes its PGN, or says why it holds no game.
+    game: Box<dyn FnOnce() -> Result<String, String> + Send>,
 }
 
 impl Record {
-    pub fn new(size: usize, game: impl FnOnce() -> Option<String> + Send + 'static) -> Self {
+    pub fn new(size: usize, game: impl FnOnce() -> Result<String, String> + Send + 'static) -> Self {
         Self { size, game: Box::new(game) }
     }
 }
@@ -76,7 +76,7 @@ impl Reader for Records {
         }
         let (first, progress) = (self.row - batch.len() as u64, self.odometer.take_progress());
         Ok(Piece::Rows(Box::new(move || {
-            Ok(Pgns { games: batch.into_iter().map(|game| game()).collect(), first, progress })
+            Ok(Pgns { games: Pgns::column(batch.into_iter().map(|game| game())), first, progress })
         })))
     }
 }
