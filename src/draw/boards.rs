@@ -103,10 +103,10 @@ pub(crate) fn heatmap_picture(maps: &Heatmaps, caption: &[String]) -> Picture {
         subtitle = subtitle.replace("a piece", if subject.pieces.len() == 1 { "it" } else { "one" });
     }
     let room = margin + inner - x;
-    svg.text((x, 46.0 * zoom), Font::sized(25.0 * zoom).bold().fitting(&title, room), &title);
-    svg.text((x, 76.0 * zoom), Font::sized(14.5 * zoom).faint().fitting(&subtitle, room), &subtitle);
+    let lower = svg.title((x, 46.0 * zoom), Font::sized(25.0 * zoom).bold(), &title, room);
+    svg.text((x, 76.0 * zoom + lower), Font::sized(14.5 * zoom).faint().fitting(&subtitle, room), &subtitle);
 
-    let top = 104.0 * zoom;
+    let top = 104.0 * zoom + lower;
     for (index, board) in maps.boards.iter().enumerate() {
         let (x, y) = (margin + (index % across) as f64 * step_x, top + (index / across) as f64 * step_y);
         if heading > 0.0 {

@@ -90,8 +90,7 @@ impl Diagram {
     /// The position after so many plies. Its size is the same for all.
     pub(crate) fn picture(&self, ply: usize) -> Picture {
         let (mut svg, mut y) = (Svg::default(), 28.0);
-        svg.text((MARGIN, y), Font::sized(20.0).bold().fitting(&self.title, BOARD), &self.title);
-        y += 8.0;
+        y += svg.title((MARGIN, y), Font::sized(20.0).bold(), &self.title, BOARD) + 8.0;
         for line in wrapped(&self.subtitle, Font::sized(12.0), BOARD, 3) {
             y += 16.0;
             svg.text((MARGIN, y), Font::sized(12.0).faint(), &line);

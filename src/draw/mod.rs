@@ -15,7 +15,7 @@ mod report;
 mod subject;
 mod svg;
 
-pub(crate) use answer::{chart, check_drawable};
+pub(crate) use answer::{chart, chart_within, check_drawable};
 pub(crate) use boards::heatmap_picture;
 use chessland_data::words;
 pub(crate) use color::{Rgb, Scale};

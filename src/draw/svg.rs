@@ -143,6 +143,21 @@ impl Svg {
         put!(self.body, "{weight}>{}</text>\n", Escaped(text));
     }
 
+    /// A title, which shrinks a little to fit and then wraps. Returns the height that it takes beyond one line.
+    pub(super) fn title(&mut self, (x, y): (f64, f64), font: Font, text: &str, width: f64) -> f64 {
+        let fitted = font.fitting(text, width);
+        if fitted.size >= 0.7 * font.size {
+            self.text((x, y), fitted, text);
+            return 0.0;
+        }
+        let font = Font { size: 0.7 * font.size, ..font };
+        let (lines, step) = (wrapped(text, font, width, 4), (1.3 * font.size).round());
+        for (index, line) in lines.iter().enumerate() {
+            self.text((x, y + index as f64 * step), font.fitting(line, width), line);
+        }
+        lines.len().saturating_sub(1) as f64 * step
+    }
+
     /// Text that reads upwards from a point.
     pub(super) fn upright_text(&mut self, (x, y): (f64, f64), font: Font, text: &str) {
         put!(self.body, r#"<g transform="translate({x:.1} {y:.1}) rotate(-90)">"#);

@@ -153,11 +153,17 @@ fn table(answer: &count::Answer, groups: usize) -> Value {
     })
 }
 
+#[derive(Deserialize)]
+pub(super) struct Room {
+    width: Option<u16>,
+}
+
 pub(super) async fn chart(
     State(server): Shared,
     path: Segments<(String, String)>,
+    room: Params<Room>,
 ) -> Result<impl IntoResponse, Refusal> {
-    let Path((id, name)) = path?;
+    let (Path((id, name)), Query(Room { width })) = (path?, room?);
     let (format, kind) = match name.as_str() {
         "chart.svg" => (ImageFormat::Svg, "image/svg+xml"),
         "chart.png" => (ImageFormat::Png, "image/png"),
@@ -166,7 +172,7 @@ pub(super) async fn chart(
     let job = server.jobs.find(&id)?;
     let draw = move |_: &_| {
         let (answer, title) = answer_of(&job)?;
-        Ok(draw::chart(answer, title).map_err(Refusal::bad_request)?.encode(format))
+        Ok(draw::chart_within(answer, title, width).map_err(Refusal::bad_request)?.encode(format))
     };
     Ok(([(header::CONTENT_TYPE, kind)], server.slowly(draw).await?))
 }

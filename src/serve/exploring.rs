@@ -123,7 +123,7 @@ fn view(Place { whole_line, line, chosen, columns }: &Place) -> Result<Value, Re
         "legal": steps::legal(&line.end()),
         "pieces": identities(line),
         "opening": Opening::of(line),
-        "chosen": chosen.labels,
+        "chosen": chosen.written(),
         "ignored": chosen.ignored,
         "book": books.first(),
         "beside": books.get(1..).unwrap_or_default(),

@@ -19,6 +19,8 @@ use crate::{
 
 const MOST_RUNNING: usize = 2;
 const MOST_REMEMBERED: usize = 32;
+/// What `count` advises for too many groups, and a page cannot do.
+const ADVICE_ON_GROUPS: &str = "or raise --max-groups";
 
 pub(super) enum Outcome {
     Answer { answer: Box<Answer>, title: Option<String>, groups: usize },
@@ -72,7 +74,7 @@ impl Jobs {
                         "it was stopped at this server's limit of {} s: raise --ask-seconds, or use `chessland count`",
                         time_limit.as_secs_f64()
                     ),
-                    _ => error.to_string(),
+                    _ => error.to_string().replace(ADVICE_ON_GROUPS, "or use `chessland count`"),
                 })
             });
             job.outcome.get_or_init(|| outcome);

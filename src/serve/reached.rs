@@ -28,31 +28,6 @@ const NAMES_OFFERED: usize = 12;
 pub(super) const HOW_TO_KEEP: &str =
     "this needs a book that keeps its games: make one with `chessland book --keep-games`";
 
-/// The first games to reach a position that has any of these keys.
-pub(super) fn games(explorer: &Explorer, keys: &[u64], order: Order, count: usize) -> Result<Reached, Refusal> {
-    let mut all = Reached { total: 0, games: Vec::new() };
-    for &key in keys {
-        let Reached { total, games } = explorer.games(key, order, count)?;
-        all.total += total;
-        all.games.extend(games);
-    }
-    match order {
-        Order::Rating => all.games.sort_by_key(|game| {
-            Reverse(game.details.white_elo.zip(game.details.black_elo).map(|(white, black)| white.midpoint(black)))
-        }),
-        Order::Date => {
-            all.games.sort_by_key(|game| Reverse(game.details.date.map(|Date { year, month, day }| (year, month, day))))
-        }
-    }
-    all.games.truncate(count);
-    Ok(all)
-}
-
-/// After how many plies a game first had one of these keys.
-pub(super) fn first_visit(game: &KeptGame, keys: &[u64]) -> usize {
-    keys.iter().filter_map(|&key| game.ply_of(key)).min().unwrap_or(0)
-}
-
 pub(super) fn kept_game(book: &Book, id: &str) -> Result<KeptGame, Refusal> {
     if !book.has_games() {
         return Err(Refusal::not_found(HOW_TO_KEEP));
@@ -74,8 +49,8 @@ pub(super) async fn list(State(server): Shared, params: Params<BTreeMap<String, 
             let column = column.ok_or_else(|| Refusal::not_found(HOW_TO_KEEP))?;
             let keys = keys_by_law(&place.line.end());
             let Reached { total, games } =
-                games(&column.explorer(&place.chosen), &keys, order, count.min(MOST_LISTED))?;
-            let games: Vec<Value> = games.iter().map(|game| listed(game, first_visit(game, &keys))).collect();
+                column.explorer(&place.chosen).games(&keys, order, count.min(MOST_LISTED))?;
+            let games: Vec<Value> = games.iter().map(|game| listed(game, game.first_visit(&keys))).collect();
             Ok(Json(json!({ "book": column.named.name, "total": total, "games": games })))
         })
         .await

@@ -36,26 +36,38 @@ pub(super) fn offered(books: &[&Book], fates: Option<&FateTables>) -> Vec<(Strin
 
 #[derive(Default)]
 pub(super) struct Chosen {
-    /// One label for each key that has a choice.
-    pub labels: BTreeMap<String, String>,
+    /// The labels of each key that has a choice.
+    labels: BTreeMap<String, Vec<String>>,
     /// What was asked for and no table has, as `speed=warp`.
     pub ignored: Vec<String>,
 }
 
+/// The label that a value names. Any rating stands for its band.
+fn label_of(tables: &Tables, key: &str, value: &str) -> Option<String> {
+    let band = value.split(['-', '+', ' ']).next().and_then(|rating| rating.parse().ok()).map(SliceKey::band);
+    let wanted = band.filter(|_| key == "rating").map_or_else(|| value.to_owned(), |band| band.to_string());
+    let mut labels = tables.slices.iter().filter(|(known, _)| known == key).flat_map(|(_, labels)| labels);
+    labels.find(|label| label.eq_ignore_ascii_case(&wanted)).cloned()
+}
+
 impl Chosen {
-    /// Any rating stands for its band.
+    /// Commas part the values of a key.
     pub(super) fn new(tables: &Tables, asked: BTreeMap<String, String>) -> Self {
         let mut chosen = Self::default();
-        for (key, value) in asked {
-            let band = value.split(['-', '+', ' ']).next().and_then(|rating| rating.parse().ok()).map(SliceKey::band);
-            let wanted = band.filter(|_| key == "rating").map_or_else(|| value.clone(), |band| band.to_string());
-            let mut labels = tables.slices.iter().filter(|(known, _)| *known == key).flat_map(|(_, labels)| labels);
-            match labels.find(|label| label.eq_ignore_ascii_case(&wanted)) {
-                Some(label) => drop(chosen.labels.insert(key, label.clone())),
-                None => chosen.ignored.push(format!("{key}={value}")),
+        for (key, values) in asked {
+            for value in values.split(',').map(str::trim) {
+                match label_of(tables, &key, value) {
+                    Some(label) => chosen.labels.entry(key.clone()).or_default().push(label),
+                    None => chosen.ignored.push(format!("{key}={value}")),
+                }
             }
         }
         chosen
+    }
+
+    /// As an address has them.
+    pub(super) fn written(&self) -> BTreeMap<&String, String> {
+        self.labels.iter().map(|(key, labels)| (key, labels.join(","))).collect()
     }
 
     /// The chosen keys that a table sliced `by` these cannot apply.
@@ -65,21 +77,25 @@ impl Chosen {
 
     /// The choices that such a table can apply, as they read.
     pub(super) fn within(&self, by: &[String]) -> Vec<String> {
-        by.iter().filter_map(|key| Some(format!("{key} {}", SliceKey::readable(key, self.labels.get(key)?)))).collect()
+        let choice = |key: &String| {
+            let names: Vec<String> = self.labels.get(key)?.iter().map(|label| SliceKey::readable(key, label)).collect();
+            Some(format!("{key} {}", names.join(" or ")))
+        };
+        by.iter().filter_map(choice).collect()
     }
 
     pub(super) fn explorer<'a>(&self, book: &'a Book) -> Explorer<'a> {
-        let mut explorer = Explorer::new(book).by_the_laws();
+        let mut explorer = Explorer::new(book);
         for (column, key) in book.run().by.iter().enumerate() {
             if let Some(wanted) = self.labels.get(key) {
-                explorer = explorer.only(column, |label| label == wanted);
+                explorer = explorer.only(column, |label| wanted.iter().any(|it| it == label));
             }
         }
         explorer
     }
 
     pub(super) fn fates(&self, fates: &FateTables) -> SliceTables {
-        let fits = |(key, label): (&String, &String)| self.labels.get(key).is_none_or(|wanted| wanted == label);
+        let fits = |(key, label): (&String, &String)| self.labels.get(key).is_none_or(|wanted| wanted.contains(label));
         fates.sum(|labels| fates.run.by.iter().zip(labels).all(fits))
     }
 }

@@ -1,7 +1,7 @@
 // The Ask view: a question to an archive, its table and chart, and the games behind each row.
 
 import { type Listed, ask } from './api';
-import { type Child, el, fill, grouped } from './dom';
+import { type Child, el, fill, grouped, refill } from './dom';
 import { gameList } from './games';
 import { forgetJobs, runJob } from './jobs';
 import { Alert, type View, button, card, countOf, select, table } from './widgets';
@@ -111,14 +111,14 @@ export class Asking implements View {
     this.ready.append(...shipped.map(([, { title }]) => el('option', { value: title }, title)));
     this.ready.onchange = () => {
       const question = shipped.find(([, { title }]) => title === this.ready.value)?.[1];
-      if (question) this.go(written(question));
+      if (question) this.go({ ...written(question), archive: this.archive.value });
     };
     const onsubmit = (event: Event): void => {
       event.preventDefault();
       const typed = Object.fromEntries(this.fields.map(field => [field.name, field.value.trim()]));
       const isUnchanged = Object.entries(typed).every(([name, text]) => text === (this.query.get(name) ?? ''));
       forgetJobs();
-      this.go({ ...(isUnchanged && Object.fromEntries(this.query)), ...typed, row: '' });
+      this.go({ ...(isUnchanged && Object.fromEntries(this.query)), ...typed, archive: this.archive.value, row: '' });
     };
     const labels = FIELDS.map(([name, label], index) =>
       el('label', {}, el('span', {}, el('b', {}, label), el('small', {}, ` --${name}`)), this.fields[index]),
@@ -138,7 +138,7 @@ export class Asking implements View {
   }
 
   private go(parameters: Record<string, string>): void {
-    const entries = Object.entries({ ...parameters, archive: this.archive.value }).filter(([, value]) => value);
+    const entries = Object.entries(parameters).filter(([, value]) => value);
     const query = new URLSearchParams(entries);
     history.pushState(null, '', `#/ask?${query.toString()}`);
     this.update(query);
@@ -164,7 +164,7 @@ export class Asking implements View {
       );
       if (signal.aborted) return;
       const index = Number(query.get('row') ?? NaN);
-      fill(place, ...this.describe(id, answer, index));
+      refill(place, ...this.describe(id, answer, index));
       const row = answer.rows[index];
       if (!row) return place.scrollIntoView({ block: 'nearest' });
 
@@ -202,6 +202,12 @@ export class Asking implements View {
     alert.show(problem, ...remedies);
   }
 
+  /** The width inside the answer's card, which the chart is laid out for. */
+  private get room(): number {
+    const padding = parseFloat(getComputedStyle(this.answer).paddingLeft) || 0;
+    return Math.max(Math.floor((this.answer.parentElement?.clientWidth ?? 0) - 2 * (padding + 1)), 0);
+  }
+
   private describe(id: string, answer: Answer, chosen: number): Child[] {
     const rows = answer.rows.map((row, index) => {
       const open = button(grouped(row.games), () => this.go({ ...Object.fromEntries(this.query), row: String(index) }));
@@ -223,7 +229,7 @@ export class Asking implements View {
         ? el(
             'a',
             { href: chart('svg'), target: '_blank' },
-            el('img', { src: chart('svg'), alt: title ?? 'The answer as a chart' }),
+            el('img', { src: `${chart('svg')}?width=${this.room}`, alt: title ?? 'The answer as a chart' }),
           )
         : title && el('h2', {}, title),
       answer.has_chart && el('small.saves', {}, 'Save the chart as', ...saves),

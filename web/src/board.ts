@@ -20,6 +20,8 @@ export class Board {
   onMove: (uci: string) => void = () => {};
   /** A click that neither dragged nor finished a move. */
   onClick: (square: Key) => void = () => {};
+  /** Another position is shown, or other moves may be made. */
+  onChange: () => void = () => {};
   onHover: (square: Key | undefined) => void = () => {};
 
   private readonly surface = el('div');
@@ -53,7 +55,9 @@ export class Board {
   show(step: Step, legal: string[]): void {
     const isShown = JSON.stringify([step, legal]) === JSON.stringify(this.shown);
     this.shown = [step, legal];
-    if (!isShown) this.restore();
+    if (isShown) return;
+    this.restore();
+    this.onChange();
   }
 
   /** The position in which a move may be made now, if there is one. */

@@ -76,10 +76,10 @@ export function sideBySide(title: string, books: BookAnswer[], mover: 'white' | 
     enliven(el('tr', {}, el('td', {}, el('button', {}, san)), ...books.map(book => cell(book, uci))), uci),
   );
   const head = books.map(book =>
-    el('div', {}, el('b', {}, book.name), el('div.total', {}, countOf(total(book), 'game'))),
+    el('div', {}, el('b', { title: book.name }, book.name), el('div.total', {}, countOf(total(book), 'game'))),
   );
   const why = (book: BookAnswer): string =>
-    book.left_by ? `${book.left_by} left ${book.name}.` : `${book.name}: ${book.absence}`;
+    book.left_by ? `From ${book.left_by} on, this line is not in “${book.name}”.` : `${book.name}: ${book.absence}`;
   return [
     el('h2', {}, title),
     ...books.map(book => unslicedNote(book.name, 'book', book.unsliced)),

@@ -20,6 +20,14 @@ export function fill(parent: Element, ...children: Child[]): void {
   parent.replaceChildren(...children.filter((child): child is Node | string => !!child));
 }
 
+/** The same, and if one of its buttons had the focus, the button that takes its place has it. */
+export function refill(parent: Element, ...children: Child[]): void {
+  const buttons = (): HTMLButtonElement[] => [...parent.querySelectorAll('button')];
+  const focused = buttons().findIndex(button => button === document.activeElement);
+  fill(parent, ...children);
+  buttons()[focused]?.focus({ preventScroll: true });
+}
+
 export function styled<E extends HTMLElement>(element: E, style: Partial<CSSStyleDeclaration>): E {
   Object.assign(element.style, style);
   return element;

@@ -14,6 +14,16 @@ function address(query: URLSearchParams): string {
   return `#/explore${query.size ? '?' : ''}${query.toString().replaceAll('%2C', ',').replaceAll('%2F', '/')}`;
 }
 
+/** Shows a filter's choice. Several values, which only an address can choose, get an option while they last. */
+function choose(filter: HTMLSelectElement, value: string): void {
+  filter.querySelector('.joined')?.remove();
+  if (value.includes(',')) {
+    const name = (part: string): string => [...filter.options].find(option => option.value === part)?.text ?? part;
+    filter.append(el('option.joined', { value }, value.split(',').map(name).join(', ')));
+  }
+  filter.value = value;
+}
+
 export class Explorer implements View {
   readonly element: HTMLElement;
   private readonly board: Board;
@@ -21,7 +31,7 @@ export class Explorer implements View {
   private readonly games: ReachedGames;
   private readonly player = new PlayerFilter(changes => this.go(changes));
   private readonly alert = new Alert();
-  private readonly book = el('div.book');
+  private readonly book = el('div.book', { tabIndex: -1 });
   private readonly line = el('div.line');
   private readonly fen = copyField('FEN of this position');
   private readonly filters: HTMLSelectElement[];
@@ -130,13 +140,15 @@ export class Explorer implements View {
     this.shown = [query, explored];
     this.board.show(step, explored.legal);
     this.fen.value = step.fen;
-    for (const filter of this.filters) filter.value = explored.chosen[filter.name] ?? '';
+    for (const filter of this.filters) choose(filter, explored.chosen[filter.name] ?? '');
     this.player.show(query);
     this.map.narrow(explored.chosen, query.has('player'));
     this.games.show(query, explored.book ? [explored.book, ...explored.beside] : []);
     showMoves(this.line, explored.steps, explored.ply, ply => this.goTo(ply));
     const ignored = explored.ignored.map(filter => el('p.caveat', {}, `No table has ${filter}, so that is ignored.`));
+    const hadFocus = this.book.contains(document.activeElement);
     fill(this.book, ...ignored, ...this.describe(query, explored, turnOf(step)));
+    if (hadFocus) (this.book.querySelector<HTMLElement>('.moves button') ?? this.book).focus({ preventScroll: true });
   }
 
   private describe(query: URLSearchParams, { book, beside, opening }: Explored, mover: 'white' | 'black'): Child[] {
@@ -148,8 +160,11 @@ export class Explorer implements View {
       ];
     }
     const enliven: Enliven = (row, uci) => {
-      // A second click that comes before the answer would name a move of the position before.
-      row.onclick = event => event.target instanceof HTMLAnchorElement || query !== this.query || this.play(uci);
+      row.onclick = event => {
+        // The second click of two lands on a move of the position before, or on one that has only just appeared.
+        const isSecond = event.detail > 1 || query !== this.query;
+        if (!isSecond && !(event.target instanceof HTMLAnchorElement)) this.play(uci);
+      };
       row.onpointerenter = () => this.board.pointAt(uci);
       row.onpointerleave = () => this.board.pointAt(null);
       return row;

@@ -8,14 +8,11 @@ import { el, fill } from './dom';
 import { follow, sleep } from './live';
 import { showMind } from './mind';
 import { hold, join, revive, startGame, ticketFor } from './seats';
-import { Stored } from './storage';
+import { recall, remember } from './shown';
 import { moveField } from './typing';
 import { Alert, SIDES, type View, action, button, card, showMoves, stepper } from './widgets';
 
 const RETRY_MS = 1000;
-
-/** The game that this tab showed last, so that it outlives both a reload and the server. */
-const lastShown = new Stored<Game | null>('sessionStorage', 'game', null);
 
 export class GameView implements View {
   readonly element = el('div.layout');
@@ -96,8 +93,7 @@ export class GameView implements View {
 
   /** Locks the board on the last position known. */
   private disconnect(connection: 'lost' | 'gone'): void {
-    const remembered = lastShown.get();
-    if (!this.game && remembered?.code === this.code) this.game = remembered;
+    this.game ??= recall(this.code);
     this.connection = connection;
     this.sit();
   }
@@ -127,7 +123,7 @@ export class GameView implements View {
     const hasMoved = game.steps.length !== this.game?.steps.length;
     if ((this.ticket?.color && hasMoved) || this.ply >= game.steps.length - 1) this.browsing = undefined;
     if (isNews) this.game = game;
-    lastShown.set(game);
+    remember(game);
     this.sit();
   }
 

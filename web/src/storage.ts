@@ -27,4 +27,12 @@ export class Stored<T> {
       this.fallback = value;
     }
   }
+
+  remove(): void {
+    try {
+      window[this.scope].removeItem(`chessland.${this.key}`);
+    } catch {
+      // Then nothing was stored.
+    }
+  }
 }

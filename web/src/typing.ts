@@ -17,6 +17,7 @@ export function moveField(board: Board): HTMLElement {
     spellcheck: false,
     oninput: () => alert.clear(),
   });
+  board.onChange = () => alert.clear();
   const play = async (): Promise<void> => {
     const fen = board.playableFen;
     if (!fen) throw new Error('You cannot move now.');

@@ -1,7 +1,7 @@
 // Small parts that more than one view uses.
 
 import { type Info, type Results, type Step, turnOf } from './api';
-import { type Child, el, fill, grouped, styled } from './dom';
+import { type Child, el, fill, grouped, refill, styled } from './dom';
 
 export const SIDES = { white: 'White', black: 'Black' };
 
@@ -79,7 +79,7 @@ export function showMoves(list: HTMLElement, steps: Step[], current: number, go:
     const name = index + 1 === current ? 'current' : '';
     return el(`button.${name}`, { onclick: () => go(index + 1) }, prefix && el('small', {}, prefix), step.san);
   });
-  fill(list, ...moves);
+  refill(list, ...moves);
   // This keeps the current move in sight without scrolling the page.
   list.scrollTop = (moves[current - 1]?.offsetTop ?? 0) - list.clientHeight / 2;
 }

@@ -23,7 +23,7 @@ use crate::{
     },
     cli::{Misuse, term},
     draw::{Rgb, count_of, grouped, percent},
-    replay::{Line, is_board_link, key_of},
+    replay::{Line, is_board_link, key_of, keys_by_law},
     table::write_json_line,
 };
 
@@ -68,9 +68,9 @@ pub(in crate::cli) struct Args {
     /// The side that --player has: white or black
     #[arg(long, alias = "colour", requires = "player", value_parser = parse_color)]
     color: Option<Color>,
-    /// The position with this key
-    #[arg(long, value_name = "HEX", conflicts_with = "words", value_parser = parse_key)]
-    key: Option<u64>,
+    /// The position with this key, in hexadecimal or decimal
+    #[arg(long, value_name = "KEY", conflicts_with = "words", value_parser = parse_key)]
+    key: Option<Key>,
     /// Look up example games for JSON or CSV from standard input too, which is slower
     #[arg(long)]
     examples: bool,
@@ -91,14 +91,34 @@ fn parse_color(text: &str) -> Result<Color, &'static str> {
     text.to_lowercase().parse().map_err(|_| "choose white or black")
 }
 
-/// SQL shows a key as a decimal number, and nearly every such is longer than a hexadecimal one can be.
-fn parse_key(text: &str) -> Result<u64, &'static str> {
+/// A key as it was typed. `top` prints keys in hexadecimal and SQL in decimal, so some digits can be either.
+#[derive(Clone, Copy)]
+struct Key {
+    likelier: u64,
+    other: Option<u64>,
+}
+
+impl Key {
+    /// The reading that the book knows.
+    fn in_book(self, explorer: &Explorer<'_>) -> anyhow::Result<u64> {
+        let Some(other) = self.other else { return Ok(self.likelier) };
+        for key in [self.likelier, other] {
+            let has_rows = !explorer.book.lookup(key)?.is_empty() || !explorer.moves_of_key(key)?.is_empty();
+            if has_rows || explorer.book.line_to(key)?.is_some() {
+                return Ok(key);
+            }
+        }
+        Ok(self.likelier)
+    }
+}
+
+fn parse_key(text: &str) -> Result<Key, &'static str> {
     let text = text.trim();
-    let key = match text.strip_prefix("0x").or(text.strip_prefix("0X")) {
-        None if text.len() > 16 => text.parse(),
-        digits => u64::from_str_radix(digits.unwrap_or(text), 16),
-    };
-    key.map_err(|_| "a key is 16 hexadecimal digits, or a decimal number of more")
+    let digits = text.strip_prefix("0x").or(text.strip_prefix("0X")).or((text.len() <= 16).then_some(text));
+    let hexadecimal = digits.and_then(|digits| u64::from_str_radix(digits, 16).ok());
+    let mut readings = hexadecimal.into_iter().chain(text.parse::<u64>().ok());
+    let likelier = readings.next().ok_or("a key is up to 16 hexadecimal digits, or a decimal number")?;
+    Ok(Key { likelier, other: readings.next() })
 }
 
 impl Args {
@@ -113,6 +133,10 @@ impl Args {
             }
             explorer = explorer.of_player(player);
         }
+        let key = self.key.map(|key| key.in_book(&explorer)).transpose()?;
+        if key.is_some() {
+            explorer = explorer.by_key();
+        }
         let format = match self.format {
             Output::Table => Format::Table,
             Output::Json => Format::Json,
@@ -124,8 +148,8 @@ impl Args {
         let with_examples = self.examples || format == Format::Table;
         let printer = Printer { explorer: &explorer, format, paint: Paint::detect(), with_examples };
         match &self.words[..] {
-            _ if self.games.is_some() => self.print_games(&explorer, format, &mut out)?,
-            _ if let Some(key) = self.key => Printer { with_examples: true, ..printer }.print_key(key, &mut out)?,
+            _ if self.games.is_some() => self.print_games(&explorer, key, format, &mut out)?,
+            _ if let Some(key) = key => Printer { with_examples: true, ..printer }.print_key(key, &mut out)?,
             [dash] if dash == "-" => _ = printer.print_all(&mut out)?,
             // With nothing piped in, as under cron, the question is still about the start.
             [] if !io::stdin().is_terminal() && printer.print_all(&mut out)? => {}
@@ -141,17 +165,18 @@ impl Args {
         Ok(out.flush()?)
     }
 
-    fn print_games(&self, explorer: &Explorer<'_>, format: Format, out: &mut impl Write) -> anyhow::Result<()> {
+    fn print_games(&self, explorer: &Explorer<'_>, key: Option<u64>, format: Format, out: &mut impl Write) -> anyhow::Result<()> {
         if self.words.first().is_some_and(|first| first == "-" || names_a_file(first)) {
             return Err(Misuse("--games takes one position, and not a file".to_owned()).into());
         }
-        let (key, line) = match self.key {
-            Some(key) => (key, explorer.book.line_to(key)?),
+        let (key, keys, position) = match key {
+            Some(key) => (key, vec![key], explorer.book.line_to(key)?.map(|line| line.end())),
             None => {
-                Line::parse_any(&self.words.join(" ")).map(|line| (key_of(&line.end()), Some(line))).map_err(Misuse)?
+                let position = Line::parse_any(&self.words.join(" ")).map_err(Misuse)?.end();
+                (key_of(&position), keys_by_law(&position), Some(position))
             }
         };
-        let games = explorer.games(key, self.sort, self.games.unwrap_or(0))?;
+        let games = explorer.games(&keys, self.sort, self.games.unwrap_or(0))?;
         if let Some(plies) = explorer.book.info.max_ply.filter(|_| !explorer.has_player()) {
             term::note(&format!(
                 "the book was made with --max-ply {plies}, so games that came here later are left out"
@@ -159,7 +184,7 @@ impl Args {
         }
         match self.format {
             Output::Pgn => reached::print_pgn(&games, self.sort, out),
-            _ => reached::print(&games, (key, line.map(|line| line.end()).as_ref()), self.sort, format, out),
+            _ => reached::print(&games, &keys, (key, position.as_ref()), self.sort, format, out),
         }
     }
 }

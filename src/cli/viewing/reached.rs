@@ -49,8 +49,8 @@ struct Listed {
 const CSV_HEADER: &str = "id,white,black,white_elo,black_elo,date,result,ply,uci,san,link,input,offset,total";
 
 impl Listed {
-    fn new(game: &KeptGame, key: u64) -> Self {
-        let (ply, mut position) = (game.ply_of(key).unwrap_or(0), game.line.start.clone());
+    fn new(game: &KeptGame, keys: &[u64]) -> Self {
+        let (ply, mut position) = (game.first_visit(keys), game.line.start.clone());
         game.line.moves[..ply].iter().for_each(|&played| position.play_unchecked(played));
         let (next, details) = (game.line.moves.get(ply), game.details.clone());
         Self {
@@ -86,14 +86,16 @@ pub(super) fn print_pgn(reached: &Reached, order: Order, out: &mut impl Write) -
     Ok(reached.games.iter().try_for_each(|game| out.write_all(game.pgn().as_bytes()))?)
 }
 
+/// The games were found under `keys`, of which `key` is the one that was asked for.
 pub(super) fn print(
     reached: &Reached,
+    keys: &[u64],
     (key, position): (u64, Option<&shakmaty::Chess>),
     order: Order,
     format: Format,
     out: &mut impl Write,
 ) -> anyhow::Result<()> {
-    let games: Vec<_> = reached.games.iter().map(|game| Listed::new(game, key)).collect();
+    let games: Vec<_> = reached.games.iter().map(|game| Listed::new(game, keys)).collect();
     match format {
         Format::Json => {
             let listing =

@@ -1,7 +1,7 @@
 //! A bar for each group, with its interval and its number of plies.
 
 use super::{
-    MARGIN, WIDTH,
+    Frame,
     points::{Plot, Point, range},
 };
 use crate::draw::{
@@ -11,7 +11,7 @@ use crate::draw::{
 
 const MOST: usize = 40;
 
-pub(super) fn draw(svg: &mut Svg, y: f64, plot: &Plot<'_>, notes: &mut Vec<String>) -> f64 {
+pub(super) fn draw(svg: &mut Svg, frame: Frame, y: f64, plot: &Plot<'_>, notes: &mut Vec<String>) -> f64 {
     let mut points: Vec<&Point<'_>> = plot.points.iter().collect();
     if points.len() > MOST {
         notes.push(format!("The {MOST} largest of {} groups.", grouped(points.len() as u64)));
@@ -26,8 +26,12 @@ pub(super) fn draw(svg: &mut Svg, y: f64, plot: &Plot<'_>, notes: &mut Vec<Strin
     notes.push("Whiskers are 95% intervals.".to_owned());
 
     let (font, label) = (Font::sized(13.0), |point: &Point<'_>| shortened(&point.place.to_string(), 28));
-    let left = MARGIN + 10.0 + points.iter().map(|point| font.width(&label(point))).fold(0.0, f64::max);
-    let (right, value_column) = (WIDTH - MARGIN - 180.0, WIDTH - MARGIN - 110.0);
+    let value_column = frame.right - if frame.is_narrow { 76.0 } else { 110.0 };
+    let right = value_column - 70.0;
+    let beside_labels = frame.left + 10.0 + points.iter().map(|point| font.width(&label(point))).fold(0.0, f64::max);
+    // Labels that would leave the bars no room stand above them.
+    let is_stacked = right - beside_labels < 100.0;
+    let left = if is_stacked { frame.left } else { beside_labels };
     let ends = points.iter().flat_map(|point| point.interval.map_or([point.value; 2], |(low, high)| [low, high]));
     // One small group's wide interval must not squeeze every bar.
     let (least, most) = range(points.iter().map(|point| point.value).chain([0.0]));
@@ -36,14 +40,18 @@ pub(super) fn draw(svg: &mut Svg, y: f64, plot: &Plot<'_>, notes: &mut Vec<Strin
         range(ends.map(|end| end.clamp(least - reach * f64::from(least < 0.0), most + reach)).chain([0.0]));
     let x = |value: f64| left + (value.clamp(low, high) - low) / (high - low) * (right - left);
 
-    let (top, height) = (plot.legend(svg, y), if plot.series.len() > 1 { 20.0 } else { 26.0 });
-    svg.text((WIDTH - MARGIN, top + 4.0), Font::sized(11.0).faint().ending(), "plies");
+    let (top, height) = (plot.legend(svg, frame, y), if plot.series.len() > 1 { 20.0 } else { 26.0 });
+    svg.text((frame.right, top + 4.0), Font::sized(11.0).faint().ending(), "plies");
     let mut y = top + 14.0;
     for (index, point) in points.iter().enumerate() {
         let is_first = index == 0 || points[index - 1].place != point.place;
         y += if is_first && index > 0 && plot.series.len() > 1 { 8.0 } else { 0.0 };
+        if is_first && is_stacked {
+            svg.text((left + 4.0, y + 11.0), font, &label(point));
+            y += 18.0;
+        }
         let middle = y + height / 2.0;
-        if is_first {
+        if is_first && !is_stacked {
             svg.text((left - 10.0, middle), font.ending(), &label(point));
         }
         let (from, to) = (x(point.value.min(0.0)), x(point.value.max(0.0)));
@@ -53,7 +61,7 @@ pub(super) fn draw(svg: &mut Svg, y: f64, plot: &Plot<'_>, notes: &mut Vec<Strin
             [low, high].into_iter().for_each(|end| svg.rect((x(end) - 0.6, middle - 4.0), (1.2, 8.0), INK));
         }
         svg.text((value_column, middle), font.bold().ending(), &plot.written(point.value));
-        svg.text((WIDTH - MARGIN, middle), Font::sized(12.0).faint().ending(), &grouped(point.plies));
+        svg.text((frame.right, middle), Font::sized(12.0).faint().ending(), &grouped(point.plies));
         y += height;
     }
     svg.rect((x(0.0) - 0.5, top + 14.0), (1.0, y - top - 14.0), FAINT_INK);

@@ -1,7 +1,7 @@
 //! A line for each series over a number, with its interval as a band and its numbers of plies beneath.
 
 use super::{
-    MARGIN, WIDTH,
+    Frame,
     points::{Plot, Point, range},
 };
 use crate::draw::{
@@ -14,10 +14,10 @@ const STRIP: f64 = 44.0;
 const GRID: Rgb = Rgb::hex(0xe3e6eb);
 const MOST: usize = 2000;
 
-/// Round numbers within a range, each as it is written.
-fn ticks((low, high): (f64, f64), is_whole: bool, is_share: bool) -> Vec<(f64, String)> {
-    let power = 10_f64.powf(((high - low) / 8.0).log10().floor());
-    let step = [1.0, 2.0, 5.0, 10.0].map(|factor| factor * power).into_iter().find(|step| (high - low) / step <= 8.0);
+/// Round numbers within a range, at most `steps` steps apart in all, each as it is written.
+fn ticks((low, high): (f64, f64), steps: f64, is_whole: bool, is_share: bool) -> Vec<(f64, String)> {
+    let power = 10_f64.powf(((high - low) / steps).log10().floor());
+    let step = [1.0, 2.0, 5.0, 10.0].map(|factor| factor * power).into_iter().find(|step| (high - low) / step <= steps);
     let step = step.unwrap_or(10.0 * power).max(if is_whole { 1.0 } else { 0.0 });
     let (scale, sign) = if is_share { (100.0, "%") } else { (1.0, "") };
     let places = (-(step * scale).log10().floor()).clamp(0.0, 12.0) as usize;
@@ -28,7 +28,7 @@ fn ticks((low, high): (f64, f64), is_whole: bool, is_share: bool) -> Vec<(f64, S
     values.filter(|value| *value <= high + step / 1e6).map(|value| (value, written(value))).collect()
 }
 
-pub(super) fn draw(svg: &mut Svg, y: f64, plot: &Plot<'_>, name: &str, notes: &mut Vec<String>) -> f64 {
+pub(super) fn draw(svg: &mut Svg, frame: Frame, y: f64, plot: &Plot<'_>, name: &str, notes: &mut Vec<String>) -> f64 {
     let mut points: Vec<(f64, &Point<'_>)> =
         plot.points.iter().filter_map(|point| Some((point.place.number()?, point))).collect();
     points.retain(|(place, _)| place.is_finite());
@@ -52,11 +52,11 @@ pub(super) fn draw(svg: &mut Svg, y: f64, plot: &Plot<'_>, name: &str, notes: &m
     let ends = points.iter().flat_map(|(_, point)| point.interval.map_or([point.value; 2], |(low, high)| [low, high]));
     let ends = ends.map(|end| end.clamp(least - (most - least) / 3.0, most + (most - least) / 3.0));
     let up = range(ends.chain(plot.is_share.then_some(0.0)));
-    let (top, left, right) = (plot.legend(svg, y) + 8.0, MARGIN + 62.0, WIDTH - MARGIN - 20.0);
+    let (top, left, right) = (plot.legend(svg, frame, y) + 8.0, frame.left + 62.0, frame.right - 20.0);
     let x = |place: f64| left + (place.clamp(across.0, across.1) - across.0) / (across.1 - across.0) * (right - left);
     let y = |value: f64| top + HEIGHT - (value.clamp(up.0, up.1) - up.0) / (up.1 - up.0) * HEIGHT;
     let small = Font::sized(11.0).faint();
-    for (value, written) in ticks(up, false, plot.is_share) {
+    for (value, written) in ticks(up, 8.0, false, plot.is_share) {
         svg.rect((left - 8.0, y(value) - 0.5), (right - left + 16.0, 1.0), GRID);
         svg.text((left - 14.0, y(value)), small.ending(), &written);
     }
@@ -91,9 +91,11 @@ pub(super) fn draw(svg: &mut Svg, y: f64, plot: &Plot<'_>, name: &str, notes: &m
     svg.text((left - 14.0, floor - STRIP), small.ending().fitting(&grouped(largest), 68.0), &grouped(largest));
     svg.text((left - 14.0, floor - 6.0), small.ending(), "plies");
     svg.rect((left - 8.0, floor), (right - left + 16.0, 1.0), GRID);
-    for (value, written) in ticks(across, points.iter().all(|(place, _)| place.fract() == 0.0), false) {
+    let steps = if frame.is_narrow { 5.0 } else { 8.0 };
+    for (value, written) in ticks(across, steps, points.iter().all(|(place, _)| place.fract() == 0.0), false) {
         svg.text((x(value), floor + 14.0), small.centered(), &written);
     }
-    svg.text((f64::midpoint(left, right), floor + 34.0), Font::sized(12.0).centered(), &shortened(name, 80));
+    let name = shortened(name, if frame.is_narrow { 30 } else { 80 });
+    svg.text((f64::midpoint(left, right), floor + 34.0), Font::sized(12.0).centered(), &name);
     floor + 42.0
 }

@@ -52,7 +52,8 @@ pub(super) fn add(page: &mut Page, folder: &Path) -> Result<(), TableError> {
             let [name, champion, record, dilutions] =
                 [&standing.name, &champion.map(percent).unwrap_or_default(), record, dilutions]
                     .map(|text| Escaped(text).to_string());
-            let player = format!("{name} <small>{dilutions}</small>");
+            // On a phone a name breaks between its words.
+            let player = format!("<span>{name} <small>{dilutions}</small></span>").replace('_', "_<wbr>");
             vec![place, player, format!("{elo} <small>{}</small>", error.unwrap_or_default()), champion, record]
         });
     let mut html = table(&[">", "Player", ">Elo", ">Champion", ">Won / drawn / lost"], rows);

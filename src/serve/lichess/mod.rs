@@ -140,7 +140,7 @@ impl Database {
             if count == 0 || !book.has_games() {
                 return Ok(Vec::new());
             }
-            let next = |game: &KeptGame| game.line.moves.get(reached::first_visit(game, &keys)).copied();
+            let next = |game: &KeptGame| game.line.moves.get(game.first_visit(&keys)).copied();
             let games = reached::games(&explorer, &keys, order, count)?.games;
             Ok(games.iter().map(|game| self.kept_row(next(game), game)).collect())
         };

@@ -17,7 +17,7 @@ use crate::{
     },
     pgn::Date,
     replay::keys_by_law,
-    serve::{Params, Shared, reached::first_visit, refusal::Refusal, tables::Tables},
+    serve::{Params, Shared, refusal::Refusal, tables::Tables},
 };
 
 const RECENT_GAMES: usize = 8;
@@ -79,7 +79,7 @@ fn reply(tables: &Tables, request: &Request) -> Result<Reply, Refusal> {
     let (mut total, mut tallies, mut recent) = (Results::default(), Vec::<Tally>::new(), Vec::new());
     for ids in player.games_at(&keys).chunks(BATCH) {
         for game in named.book.games(ids)?.iter().filter(is_wanted) {
-            let played = game.line.moves.get(first_visit(game, &keys)).copied();
+            let played = game.line.moves.get(game.first_visit(&keys)).copied();
             let row = GameRow::of_kept(played, game).with_month();
             total += results_of(game);
             if let Some(played) = played {

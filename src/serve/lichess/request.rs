@@ -109,7 +109,7 @@ impl Request {
 
     /// The slices of a book that the filters leave.
     pub(super) fn explorer<'a>(&self, book: &'a Book) -> Result<Explorer<'a>, Refusal> {
-        let mut explorer = Explorer::new(book).by_the_laws();
+        let mut explorer = Explorer::new(book);
         for (key, wanted) in [("speed", self.speeds()?), ("rating", self.bands()?)] {
             if let Some(wanted) = wanted {
                 explorer =

@@ -98,9 +98,9 @@ impl GameRow {
         u32::from(self.white.rating) + u32::from(self.black.rating)
     }
 
-    /// The reply of `/player` has a month for every game, so what is not known of it is written as zeros.
+    /// The reply of `/player` has a month for every game, so a game without one has January, as for `since` and `until`.
     pub(super) fn with_month(self) -> Self {
-        Self { month: self.month.or_else(|| Some(format!("{:04}-00", self.year))), ..self }
+        Self { month: self.month.or_else(|| Some(format!("{:04}-01", self.year))), ..self }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::{
     SkipReason, Start, Tag, Tags, Token,
-    chars::skip_blanks,
+    chars::{line_ends, skip_blanks},
     lexer::{self, Item},
     movetext::{self, Next, Stop},
     numbering::leading_number,
@@ -18,6 +18,8 @@ pub struct Pasted<'a> {
     /// The value of its `FEN` tag.
     pub fen: Option<String>,
     pub moves: Vec<Written<'a>>,
+    /// A line that was passed over as a title, though it has a move.
+    pub doubtful_title: Option<&'a str>,
 }
 
 /// A move of the mainline.
@@ -26,6 +28,8 @@ pub struct Written<'a> {
     pub text: &'a str,
     /// The move number in front of it.
     pub number: Option<u32>,
+    /// Whether a blank line parts it from the move before.
+    pub is_after_gap: bool,
 }
 
 /// Fails unless the text is one game of standard chess, or of Chess960 if that is taken, with a move or a `FEN` tag.
@@ -55,14 +59,19 @@ pub fn pasted(text: &str, takes_chess960: bool) -> Result<Pasted<'_>, String> {
     }
 
     let (mut moves, mut number, mut depth) = (Vec::new(), None, 0_usize);
+    let (mut previous_end, mut is_after_gap) = (start, false);
     for (item, at, end) in lexer::items(bytes, start).take_while(|&(_, at, _)| at < read.end) {
+        is_after_gap |= depth == 0 && !moves.is_empty() && line_ends(&bytes[previous_end..at]) > 1;
+        previous_end = end;
         match item {
             Item::Open => depth += 1,
             Item::Close => depth = depth.saturating_sub(1),
             _ if depth > 0 => {}
             Item::Number => number = leading_number(&bytes[at..end]).or(number),
             Item::Move(token) => {
-                moves.push(Written { token, text: text.get(at..end).unwrap_or_default(), number: number.take() });
+                let text = text.get(at..end).unwrap_or_default();
+                moves.push(Written { token, text, number: number.take(), is_after_gap });
+                is_after_gap = false;
             }
             Item::LineComment if starts_numbered_move(&bytes[..end], at + 1) => {
                 return Err(HIDDEN_MOVES.to_owned());
@@ -78,7 +87,9 @@ pub fn pasted(text: &str, takes_chess960: bool) -> Result<Pasted<'_>, String> {
     if fen.is_none() && moves.is_empty() {
         return Err("there is no move and no FEN in this text".to_owned());
     }
-    Ok(Pasted { fen, moves })
+    let has_move = |line: &&str| lexer::items(line.as_bytes(), 0).any(|(item, ..)| matches!(item, Item::Move(_)));
+    let doubtful_title = text.get(..first).filter(|_| !has_tags).and_then(|title| title.lines().rfind(has_move));
+    Ok(Pasted { fen, moves, doubtful_title })
 }
 
 /// Where the tags begin, or else the first line that starts with a move. What may be moves is not taken for a title.

@@ -53,12 +53,19 @@ impl Line {
         // A FEN's move number is often left at 1, so after one the moves may be numbered from anywhere.
         let mut shift = (start == Chess::new()).then_some(0);
         let (mut position, mut moves) = (start.clone(), Vec::new());
-        for written in pasted.moves {
+        let last_numbered = pasted.moves.iter().rposition(|written| written.number.is_some());
+        for (index, written) in pasted.moves.into_iter().enumerate() {
+            let title = pasted.doubtful_title.filter(|_| index == 0);
+            // Only a number, on this move or the one before or any later, shows that the game goes on past a blank line.
+            let is_vouched_for = last_numbered.is_some_and(|last| index <= last + 1);
+            if written.is_after_gap && !is_vouched_for && read_move(&start, written.token).is_ok() {
+                return Err(format!("{}, or remove the blank line before {}", pgn::SEVERAL_GAMES, written.text));
+            }
             if let Some(number) = written.number.map(i64::from) {
                 let counted = i64::from(position.fullmoves().get());
                 let due = counted + *shift.get_or_insert(number - counted);
                 if number != due {
-                    return Err(misnumbered(written.text, number, due, moves.is_empty()));
+                    return Err(under_title(title, misnumbered(written.text, number, due, index == 0)));
                 }
             }
             let legal = read_move(&position, written.token).map_err(|reason| {
@@ -72,7 +79,7 @@ impl Line {
                     _ if written.text.ends_with('N') => "is not a legal move: if the N marks a novelty, remove it",
                     _ => "is not a legal move",
                 };
-                format!("{} {} {problem}", move_number(&position), written.text)
+                under_title(title, format!("{} {} {problem}", move_number(&position), written.text))
             })?;
             position.play_unchecked(legal);
             moves.push(legal);
@@ -129,6 +136,13 @@ fn misnumbered(played: &str, number: i64, due: i64, is_first: bool) -> String {
         1 => pgn::SEVERAL_GAMES.to_owned(),
         _ => format!("{number}. {played} stands where move {due} is due: a move is missing, or a number is wrong"),
     }
+}
+
+/// A problem with the first move, which the moves in a title may explain.
+fn under_title(title: Option<&str>, problem: String) -> String {
+    let Some(title) = title else { return problem };
+    let title: String = title.trim().chars().take(60).collect();
+    format!("{title:?} was taken for a title, so any moves in it need a line of their own. Without it, {problem}")
 }
 
 /// Without a label such as `FEN:`, and without quotes around it all.
@@ -301,6 +315,13 @@ mod tests {
     }
 
     #[test]
+    fn a_game_goes_on_past_a_blank_line_where_no_other_could_start() {
+        for text in ["e4\n\ne5 Nf3 Nc6", "e4 e5\nNf3 Nc6", "1. e4 e5\n\n2. Nf3\n\nNc6", "e4 e5 (c5\n\nNc3) Nf3 Nc6"] {
+            assert_eq!(key(text), key("e4 e5 Nf3 Nc6"), "{text}");
+        }
+    }
+
+    #[test]
     fn what_is_not_a_position_says_why() {
         for (text, cause) in [
             ("e4 e4", "1... e4 is not a legal move"),
@@ -309,6 +330,11 @@ mod tests {
             ("e4 e5 1-0 Nf3", "follows the end"),
             ("1. e4 e5 2. Nf3 Nc6\n\n1. d4 d5 2. c4", "more than one game"),
             ("[White \"a\"]\n1. e4 e5 1. d4", "more than one game"),
+            ("e4 e5 Nf3 Nc6\n\nd4 d5 c4", "more than one game"),
+            ("1. e4 e5 {x}\r\n\r\n{y} d4 d5", "blank line before d4"),
+            ("e2e4 e7e5 g1f3\n \nd2d4", "more than one game"),
+            ("Ruy Lopez: 1. e4 e5\n2. Nf3 Nc6", "\"Ruy Lopez: 1. e4 e5\" was taken for a title"),
+            ("Open game: 1. e4\n1... e5", "taken for a title"),
             ("1. e4 e5 3. Bb5 a6", "3. Bb5 stands where move 2 is due"),
             ("15. Nf3 Nc6 16. e4", "start at move 15"),
             ("1. e4 e5\n\n2. Nf9", "Nf9"),

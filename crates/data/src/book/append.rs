@@ -6,7 +6,8 @@ use super::{
     store::{Block, Indexed},
 };
 use crate::{
-    scan::{Filter, Scan, ScanError},
+    pgn::SkipReason,
+    scan::{Filter, Scan, ScanError, Summary},
     table::{Source, TableError},
 };
 
@@ -35,7 +36,7 @@ fn open_appendable(options: &BookOptions) -> Result<Book, TableError> {
     }
     let book = Book::open(&options.out)?;
     if !book.info.appendable {
-        let problem = "this book is not appendable, since it lacks the positions that were seen once: build it again from all its inputs with `chessland book --appendable`";
+        let problem = "this book is not appendable: build it again from all its inputs, each of them whole, with `chessland book --appendable`";
         return Err(TableError::invalid(&options.out, problem));
     }
     Ok(book)
@@ -45,6 +46,27 @@ fn open_appendable(options: &BookOptions) -> Result<Book, TableError> {
 pub(super) fn obstacle(scan: &Scan) -> Option<&str> {
     let mut flags = scan.filter.flags().iter().filter_map(|flag| flag.split(' ').next());
     flags.find(|flag| ["--dedup", "--first"].contains(flag)).or(scan.shard.map(|_| "--shard"))
+}
+
+/// What shows that an input was cut off. Its whole has another fingerprint, so appending that would count games twice.
+pub(super) fn cut_off(summary: &Summary) -> Option<&str> {
+    let warned = summary.warnings.iter().find_map(|warning| warning.split_once(" is cut off"));
+    let ends_in_a_game = summary.games.skipped.contains_key(&SkipReason::Truncated);
+    warned.map(|(input, _)| input).or(match &summary.inputs[..] {
+        _ if !ends_in_a_game => None,
+        [only] => Some(&only.name),
+        _ => Some("one of the inputs"),
+    })
+}
+
+/// Keeps the first part of an input out of a book that is meant to grow.
+pub(super) fn refuse_cut_off(summary: &Summary, options: &BookOptions) -> Result<(), TableError> {
+    let Some(input) = cut_off(summary).filter(|_| options.appendable) else { return Ok(()) };
+    let problem = format!(
+        "{input} is cut off, and appending the whole of it later would count its games twice: nothing was written. \
+         Give the whole input or, if there is no more of it, what `chessland games INPUT -o whole.pgn` saves of it"
+    );
+    Err(TableError::invalid(&options.out, problem))
 }
 
 /// The book that a build adds to.

@@ -95,6 +95,7 @@ pub fn build(
     let summary = job.read(&mut checkpoints, cursor, &mut recorders, &spill)?;
     let has_games = || super::Book::open(&options.out).is_ok_and(|last| last.info.games.counted > 0);
     scan.require_games(&summary, || !options.append && has_games())?;
+    append::refuse_cut_off(&summary, options)?;
     let (run, info) = job.describe(&summary)?;
     let figures = job.count(recorders, spill, &slices, outputs, run, &info)?;
     checkpoints.finish();
@@ -205,7 +206,7 @@ impl Job<'_> {
             max_ply: self.options.max_ply,
             lower_bounds: false,
             games: before.games,
-            appendable: self.options.stores_games() && append::obstacle(self.scan).is_none(),
+            appendable: self.options.stores_games() && append::obstacle(self.scan).is_none() && append::cut_off(summary).is_none(),
             keeps_games: self.options.keep_games,
             visits: before.visits + self.saved.positions,
             continues: self.earlier.as_ref().map(|earlier| earlier.book.run().id.clone()),

@@ -7,7 +7,7 @@ use shakmaty::{Chess, Move, Role, uci::UciMove};
 
 use super::Opening;
 use crate::{
-    book::{Book, ExampleGame, Order, Player, Reached, Row, Tally},
+    book::{Book, ExampleGame, Order, Player, Reached, Row, Tally, kept::Ranking},
     replay::{Line, key_of, keys_by_law},
     scan::Slice,
     table::TableError,
@@ -28,7 +28,7 @@ pub struct Explorer<'a> {
     /// Each a key of `--by`, by its place, and the values that it may have.
     filters: Vec<(usize, Vec<u64>)>,
     player: Option<&'a Player>,
-    is_by_law: bool,
+    is_by_key: bool,
 }
 
 pub struct Answer {
@@ -61,7 +61,7 @@ pub struct Described {
 
 impl<'a> Explorer<'a> {
     pub fn new(book: &'a Book) -> Self {
-        Self { book, filters: Vec::new(), player: None, is_by_law: false }
+        Self { book, filters: Vec::new(), player: None, is_by_key: false }
     }
 
     /// Counts only one player's games, in every position that they reached. `top` and `polyglot` do not heed this.
@@ -69,17 +69,18 @@ impl<'a> Explorer<'a> {
         Self { player: Some(player), ..self }
     }
 
-    /// Counts as one the positions that [differ only in their keys](keys_by_law), as Lichess does.
-    pub fn by_the_laws(self) -> Self {
-        Self { is_by_law: true, ..self }
+    /// Keeps apart the positions that [differ only in their keys](keys_by_law), which otherwise count as one.
+    pub fn by_key(self) -> Self {
+        Self { is_by_key: true, ..self }
+    }
+
+    fn keys_of(&self, position: &Chess) -> Vec<u64> {
+        if self.is_by_key { vec![key_of(position)] } else { keys_by_law(position) }
     }
 
     fn rows_at(&self, position: &Chess) -> Result<Vec<Row>, TableError> {
-        if !self.is_by_law {
-            return self.rows(key_of(position));
-        }
         let mut rows = Vec::new();
-        for key in keys_by_law(position) {
+        for key in self.keys_of(position) {
             rows.extend(self.rows(key)?);
         }
         rows.sort_by_key(|row| row.code);
@@ -102,14 +103,16 @@ impl<'a> Explorer<'a> {
         }
     }
 
-    /// How many games reached the position with this key, even if only one did, and the first `count` of them. The book
-    /// must keep its games.
-    pub fn games(&self, key: u64, order: Order, count: usize) -> Result<Reached, TableError> {
-        let wants = |slice| self.wants(slice);
-        let ranking = match self.player {
-            Some(player) => player.rank(key, order, count, &wants),
-            None => self.book.rank(key, order, count, &wants)?,
-        };
+    /// How many games reached a position with one of these keys, even if only one did, and the first `count` of them.
+    /// The book must keep its games.
+    pub fn games(&self, keys: &[u64], order: Order, count: usize) -> Result<Reached, TableError> {
+        let (wants, mut ranking) = (|slice| self.wants(slice), Ranking::new(count));
+        for &key in keys {
+            ranking = ranking.join(match self.player {
+                Some(player) => player.rank(key, order, count, &wants),
+                None => self.book.rank(key, order, count, &wants)?,
+            });
+        }
         ranking.finish(self.book)
     }
 

@@ -114,6 +114,11 @@ impl KeptGame {
         (key_of(&position) == key).then_some(self.line.moves.len())
     }
 
+    /// After how many plies it first had one of these keys, or else 0.
+    pub fn first_visit(&self, keys: &[u64]) -> usize {
+        keys.iter().filter_map(|&key| self.ply_of(key)).min().unwrap_or(0)
+    }
+
     /// The game as PGN, with its clocks and evals, and a blank line after it.
     pub fn pgn(&self) -> String {
         const ROSTER: [&str; 7] = ["Event", "Site", "Date", "Round", "White", "Black", "Result"];

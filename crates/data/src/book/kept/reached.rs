@@ -60,7 +60,7 @@ impl Ranking {
         }
     }
 
-    fn join(mut self, other: Self) -> Self {
+    pub fn join(mut self, other: Self) -> Self {
         let total = self.total + other.total;
         other.best.into_iter().for_each(|(Reverse(merit), id)| self.offer(id, merit));
         Self { total, ..self }

@@ -6,7 +6,7 @@ use super::{Filter, PlayTest, Ranges, TagTest};
 use crate::{
     input::{ReadOptions, Skim},
     pgn::{self, Date, GameResult, Speed},
-    replay::{Line, key_of},
+    replay::{Line, keys_by_law},
     scan::error::ScanError,
 };
 
@@ -112,7 +112,7 @@ impl Filter {
                 self.reading.skim = self.reading.skim.map(|skim| Skim { seed: self.seed, ..skim });
             }
             "dedup" => self.dedup = true,
-            "position" => self.on_play.push(PlayTest::Position(key_of(&Line::parse_any(value)?.end()))),
+            "position" => self.on_play.push(PlayTest::Position(keys_by_law(&Line::parse_any(value)?.end()))),
             "fate" => self.on_play.push(fate(value)?),
             _ => return Err("there is no such filter".to_owned()),
         }

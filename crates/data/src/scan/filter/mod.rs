@@ -61,7 +61,8 @@ enum PlayTest {
     Result(Vec<GameResult>),
     Plies(Ranges),
     Sample(f64),
-    Position(u64),
+    /// The keys of one position.
+    Position(Vec<u64>),
     Fate { piece: PieceId, died: Option<bool>, square: Option<Square>, promoted: Option<bool> },
 }
 
@@ -107,7 +108,7 @@ impl Filter {
     /// The ply after which a game first has a position that was asked for.
     pub(super) fn matched_ply(&self, game: &Game<'_>) -> Option<usize> {
         self.on_play.iter().find_map(|test| match test {
-            PlayTest::Position(key) => game.keys().position(|reached| reached == *key),
+            PlayTest::Position(keys) => game.keys().position(|reached| keys.contains(&reached)),
             _ => None,
         })
     }
@@ -182,7 +183,7 @@ impl Filter {
             PlayTest::Result(results) => game.result().is_some_and(|result| results.contains(&result)),
             PlayTest::Plies(ranges) => holds(ranges, Some(game.ply_count() as u32..=game.ply_count() as u32)),
             PlayTest::Sample(share) => self.lot(game) < *share,
-            PlayTest::Position(key) => game.keys().any(|reached| reached == *key),
+            PlayTest::Position(keys) => game.keys().any(|reached| keys.contains(&reached)),
             PlayTest::Fate { piece, died, square, promoted } => {
                 let fate: Fate = game.fates()[piece.index()];
                 game.start() != Start::SetUp

@@ -8,7 +8,7 @@ use super::{Filter, PlayTest, TagTest};
 use crate::{
     ask::Condition,
     pgn::{Date, GameResult, Speed, Starts},
-    replay::{fen_of, key_of},
+    replay::{fen_of, keys_by_law},
 };
 
 /// A range with both ends, and as a flag writes it.
@@ -104,7 +104,7 @@ impl Filter {
 
     /// The games that reach a position.
     pub fn position(self, position: &Chess) -> Self {
-        self.with_play_test(PlayTest::Position(key_of(position)), &format!("--position {}", fen_of(position)))
+        self.with_play_test(PlayTest::Position(keys_by_law(position)), &format!("--position {}", fen_of(position)))
     }
 
     /// About this share of the games, from 0 to 1. A seed always picks the same ones.
