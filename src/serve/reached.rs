@@ -11,12 +11,9 @@ use serde_json::{Value, json};
 
 use super::{Answer, Params, Shared, exploring::Place, refusal::Refusal, steps};
 use crate::{
-    book::{
-        Book, KeptGame, Order, Reached,
-        explore::{Explorer, Opening},
-    },
+    book::{Book, KeptGame, Order, Reached, explore::Opening},
     draw::{self, Journey, piece_name},
-    pgn::{Date, GameResult},
+    pgn::GameResult,
     replay::{Line, keys_by_law},
 };
 

@@ -133,3 +133,27 @@ fn a_full_disk_leaves_the_old_book() {
         assert_same(&tables(&dir, "out"), &before, "after a full disk");
     }
 }
+
+#[test]
+fn the_first_part_of_a_download_stays_out_of_a_growing_book() {
+    let dir = with_months();
+    dir.ok(&["book", "--appendable", MONTHS[0]]);
+    let before = tables(&dir, "out");
+    let whole = zstd::encode_all(GAMES[150..].concat().repeat(3).as_bytes(), 1).unwrap();
+    dir.write("part.pgn.zst", &whole[..whole.len() * 3 / 4]);
+    dir.write("part.pgn", "1. d4 d5 1-0\n\n[White \"a\"]\n\n1. e4 e5 2. Nf3 { [%cl");
+    for part in ["part.pgn.zst", "part.pgn"] {
+        assert!(dir.fails(&["book", "--append", part], 1).contains("is cut off"), "{part}");
+        assert_same(&tables(&dir, "out"), &before, part);
+    }
+}
+
+#[test]
+fn replacing_a_growing_book_and_reading_a_sampled_one_are_mentioned() {
+    let dir = with_months();
+    dir.ok(&["book", "--appendable", MONTHS[0]]);
+    assert!(dir.run(&["book", MONTHS[1], "--sample=0.5"]).stderr.contains("replaced an appendable book"));
+    assert!(dir.run(&["query", "e4"]).stderr.contains("is of a sample"));
+    assert!(!dir.run(&["book", MONTHS[1]]).stderr.contains("replaced"));
+    assert!(!dir.run(&["query", "e4"]).stderr.contains("sample"));
+}

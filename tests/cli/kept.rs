@@ -195,3 +195,27 @@ fn a_flipped_bit_in_a_checkpoint_is_an_error() {
     }
     dir.ok(&book);
 }
+
+#[test]
+fn a_short_decimal_key_is_not_taken_for_a_hexadecimal_one() {
+    let dir = with_kept_games(&[]);
+    let keys = dir.ok(&["plies", "games.pgn", "--columns=key", "--format=csv"]);
+    let short = keys.lines().skip(1).find(|key| key.len() <= 16).unwrap();
+    let listed = ask(&dir, &["--key", short, "--games"]);
+    assert_eq!(listed["key"], format!("{:016x}", short.parse::<u64>().unwrap()));
+    assert_eq!(listed["total"], 1);
+}
+
+#[test]
+fn a_position_whose_en_passant_is_pinned_is_found_however_it_is_written() {
+    const MOVES: &str = "1. e4 e5 2. f4 exf4 3. e5 Qe7 4. Nf3 d5";
+    const BOARD: &str = "rnb1kbnr/ppp1qppp/8/3pP3/5p2/5N2/PPPP2PP/RNBQKB1R w KQkq";
+    let dir = Dir::new();
+    dir.write("games.pgn", format!("{MOVES} 5. d4 1-0\n\n{MOVES} 5. Nc3 0-1\n"));
+    dir.ok(&["book", "games.pgn", "--keep-games"]);
+    for position in [MOVES, &format!("{BOARD} - 0 5"), &format!("{BOARD} d6 0 5")] {
+        assert_eq!(ask(&dir, &[position])["moves"].as_array().unwrap().len(), 2, "{position}");
+        assert_eq!(ask(&dir, &[position, "--games"])["games"][1]["ply"], 8, "{position}");
+        assert_eq!(finished(&dir, &["--position", position]).len(), 2, "{position}");
+    }
+}

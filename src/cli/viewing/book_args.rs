@@ -36,7 +36,9 @@ impl BookArgs {
         if book.info.lower_bounds {
             term::warn("this book was merged from pruned ones, so its counts are lower bounds");
         }
-        for flag in book.run().filters.iter().filter(|flag| flag.starts_with("--skim ") || flag.starts_with("--sample ")) {
+        for flag in
+            book.run().filters.iter().filter(|flag| flag.starts_with("--skim ") || flag.starts_with("--sample "))
+        {
             term::warn(&format!("this book is of a sample: it was built with {flag}"));
         }
         let filters: Vec<_> = named.chain(self.slice.iter().cloned()).collect();

@@ -165,7 +165,13 @@ impl Args {
         Ok(out.flush()?)
     }
 
-    fn print_games(&self, explorer: &Explorer<'_>, key: Option<u64>, format: Format, out: &mut impl Write) -> anyhow::Result<()> {
+    fn print_games(
+        &self,
+        explorer: &Explorer<'_>,
+        key: Option<u64>,
+        format: Format,
+        out: &mut impl Write,
+    ) -> anyhow::Result<()> {
         if self.words.first().is_some_and(|first| first == "-" || names_a_file(first)) {
             return Err(Misuse("--games takes one position, and not a file".to_owned()).into());
         }

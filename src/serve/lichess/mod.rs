@@ -141,7 +141,7 @@ impl Database {
                 return Ok(Vec::new());
             }
             let next = |game: &KeptGame| game.line.moves.get(game.first_visit(&keys)).copied();
-            let games = reached::games(&explorer, &keys, order, count)?.games;
+            let games = explorer.games(&keys, order, count)?.games;
             Ok(games.iter().map(|game| self.kept_row(next(game), game)).collect())
         };
         let mut top_games = listed(Order::Rating, top)?;

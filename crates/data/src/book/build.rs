@@ -206,7 +206,9 @@ impl Job<'_> {
             max_ply: self.options.max_ply,
             lower_bounds: false,
             games: before.games,
-            appendable: self.options.stores_games() && append::obstacle(self.scan).is_none() && append::cut_off(summary).is_none(),
+            appendable: self.options.stores_games()
+                && append::obstacle(self.scan).is_none()
+                && append::cut_off(summary).is_none(),
             keeps_games: self.options.keep_games,
             visits: before.visits + self.saved.positions,
             continues: self.earlier.as_ref().map(|earlier| earlier.book.run().id.clone()),

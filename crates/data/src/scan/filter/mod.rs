@@ -63,7 +63,12 @@ enum PlayTest {
     Sample(f64),
     /// The keys of one position.
     Position(Vec<u64>),
-    Fate { piece: PieceId, died: Option<bool>, square: Option<Square>, promoted: Option<bool> },
+    Fate {
+        piece: PieceId,
+        died: Option<bool>,
+        square: Option<Square>,
+        promoted: Option<bool>,
+    },
 }
 
 impl Filter {
