@@ -188,3 +188,18 @@ fn an_answer_warns_of_unfinished_games_and_a_split_of_an_earlier_one() {
     assert!(!split("3").contains("earlier run") && !split("3").contains("earlier run"));
     assert!(split("2").contains("train-00000-of-00003.csv"));
 }
+
+#[test]
+fn a_chart_does_not_overstate_small_groups() {
+    let dir = Dir::new();
+    dir.write(
+        "games.pgn",
+        "[TimeControl \"180+0\"]\n\n1. e4 1-0\n\n".repeat(20) + "[TimeControl \"60+0\"]\n\n1. d4 1-0\n",
+    );
+    let chart = |args: &[&str]| dir.ok(&[&["count", "games.pgn", "--format=svg"], args].concat());
+    let boards = chart(&["--by=target,speed"]);
+    assert!(boards.contains("Left out, with under 20 plies:") && boards.contains("bullet.</text>"), "{boards}");
+    // Wilson's interval for one win in one game starts at 0.2065.
+    let scores = chart(&["--by=target", "--mean=score"]);
+    assert!(scores.contains(">0.207–1"), "{scores}");
+}

@@ -121,3 +121,15 @@ def test_only_the_named_archives_can_be_asked(binary, archive, url, tmp_path, vi
     for named, code in (("-", 2), (tmp_path / "missing.pgn", 1)):
         command = [binary, "serve", "--archive", named, "--port", "0"]
         assert subprocess.run(command, input=b"", capture_output=True, check=False, timeout=60).returncode == code
+
+
+def test_a_row_belongs_to_the_archive_that_was_asked_and_the_chart_fits_a_phone(url, visit):
+    page = visit(f"{url}/#/ask", width=390)
+    page.get_by_label("ready question").select_option("Which piece gives mate?")
+    chart = page.locator(".answer img")
+    expect(chart).not_to_have_js_property("naturalWidth", 0)
+    assert chart.evaluate("image => image.naturalWidth") <= chart.bounding_box()["width"] + 1 < 390
+    page.select_option("[name=archive]", "1")
+    page.locator("tr", has_text="king").get_by_role("button").click()
+    expect(page.locator(".games-listed a")).to_have_count(1)
+    expect(page.locator(".totals")).to_contain_text("5,550 games read")

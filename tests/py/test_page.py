@@ -223,6 +223,33 @@ def test_friends_go_on_after_a_restart(binary, folder, visit):
         play(white, black, "g1f3 b8c6")
 
 
+def test_every_game_that_a_tab_showed_outlives_a_restart(binary, folder, visit):
+    with serving(binary, folder) as url:
+        white, black = friends(url, visit, expected_errors=LOST_SERVER)
+        play(white, black, "e2e4 e7e5")
+        first = white.url
+        white.goto(f"{url}/#/friend")
+        invite(white)
+    with serving(binary, folder, port=url.split(":")[-1]):
+        white.goto(first)
+        expect_status(white, "Interrupted")
+        assert [move.uci() for move in download(white).mainline_moves()] == ["e2e4", "e7e5"]
+
+
+def test_a_double_click_on_a_book_move_plays_one_move(url, visit):
+    page = visit(f"{url}/#/explore?speed=blitz,bullet")
+    expect(page.locator("[name=speed]")).to_have_value("blitz,bullet")
+    move = page.locator(".moves button").first
+    move.hover()
+    page.mouse.down()
+    page.mouse.up()
+    expect_plies(page, 1)
+    move.hover()
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    assert "moves=e2e4" in page.url and "e2e4," not in page.url
+
+
 def test_a_failed_request_keeps_the_line_and_the_filters(url, visit):
     page = visit(f"{url}/#/explore?moves=e2e4,c7c5&speed=blitz", expected_errors=LOST_SERVER)
     expect_plies(page, 2)
