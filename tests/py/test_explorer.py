@@ -136,7 +136,7 @@ def test_books_stand_side_by_side_and_show_where_a_line_leaves_one(url, client, 
     expect(page.locator(".several tr", has_text="f4").locator("td").nth(1)).to_contain_text("scores 25%")
     assert page.locator(".several").evaluate("table => table.scrollWidth <= table.clientWidth")
     press(page, "Qh5")
-    expect(page.locator(".departure")).to_have_text("2. Qh5 left masters.")
+    expect(page.locator(".departure")).to_have_text("From 2. Qh5 on, this line is not in “masters”.")
     expect_fit(page)
 
 

@@ -9,7 +9,7 @@ import chess
 import numpy as np
 import pytest
 
-ASSETS = Path(__file__).parents[2] / "assets" / "players"
+ASSETS = Path(__file__).parents[2] / "crates" / "play" / "assets"
 
 
 def figure(output, row, column=0):

@@ -1,9 +1,9 @@
 //! Polyglot keys, updated a ply at a time.
 
-use std::sync::LazyLock;
+use std::{hint::select_unpredictable, sync::LazyLock};
 
 use shakmaty::{
-    CastlingMode, CastlingSide, Chess, Color, EnPassantMode, File, Position, Rank, Role, Setup, Square,
+    Bitboard, CastlingMode, CastlingSide, Chess, Color, EnPassantMode, File, Position, Rank, Role, Setup, Square,
     zobrist::{Zobrist64, ZobristValue},
 };
 
@@ -37,8 +37,8 @@ pub fn keys_by_law(position: &Chess) -> Vec<u64> {
 struct Tables {
     /// By side (White first), role number and square. Role 0 is all zeros.
     pieces: [[[u64; 64]; 8]; 2],
-    /// By a set of castling rights.
-    rights: [u64; 16],
+    /// White's short and long castling, and then Black's.
+    rights: [u64; 4],
     en_passant: [u64; 8],
     turn: u64,
     start: u64,
@@ -47,7 +47,7 @@ struct Tables {
 static TABLES: LazyLock<Tables> = LazyLock::new(|| {
     let mut tables = Tables {
         pieces: [[[0; 64]; 8]; 2],
-        rights: [0; 16],
+        rights: [0; 4],
         en_passant: File::ALL.map(|file| Zobrist64::zobrist_for_en_passant_file(file).0),
         turn: Zobrist64::zobrist_for_white_turn().0,
         start: key_of(&Chess::default()),
@@ -58,88 +58,92 @@ static TABLES: LazyLock<Tables> = LazyLock::new(|| {
                 Square::ALL.map(|square| Zobrist64::zobrist_for_piece(square, role.of(color)).0);
         }
         for (wing, castling) in CastlingSide::ALL.into_iter().enumerate() {
-            let right: u8 = 1 << (2 * side + wing);
-            for rights in (0..16).filter(|rights| rights & usize::from(right) != 0) {
-                tables.rights[rights] ^= Zobrist64::zobrist_for_castling_right(color, castling).0;
-            }
+            tables.rights[2 * side + wing] = Zobrist64::zobrist_for_castling_right(color, castling).0;
         }
     }
     tables
 });
 
-static STANDARD_LOST: [u8; 64] = {
-    let mut lost = [0; 64];
-    (lost[7], lost[0], lost[4], lost[63], lost[56], lost[60]) = (1, 2, 3, 4, 8, 12);
-    lost
-};
-
 /// The key of a game in progress.
 pub struct Keys {
     tables: &'static Tables,
-    /// All but the castling rights and en passant.
-    board: u64,
-    rights: u8,
-    /// The rights that go when a square is left or reached, unless they are those of [`STANDARD_LOST`].
-    lost: Option<Box<[u8; 64]>>,
+    /// All but en passant.
+    key: u64,
+    /// For each castling right that still holds, its king's and its rook's squares. Then all of those together.
+    homes: [Bitboard; 4],
+    all_homes: Bitboard,
     side: usize,
 }
 
 impl Keys {
     #[inline]
     pub fn start() -> Self {
-        let tables = &*TABLES;
-        Self { tables, board: tables.start ^ tables.rights[15], rights: 15, lost: None, side: 0 }
+        let homes = [0x90, 0x11, 0x90 << 56, 0x11 << 56].map(Bitboard);
+        Self::new(TABLES.start, homes, Color::White)
     }
 
     /// From any position.
     pub fn at(position: &Chess) -> Self {
-        let (tables, mut rights, mut lost) = (&*TABLES, 0, [0; 64]);
+        let mut homes = [Bitboard::EMPTY; 4];
         for (side, color) in [Color::White, Color::Black].into_iter().enumerate() {
             for (wing, castling) in CastlingSide::ALL.into_iter().enumerate() {
-                let Some(rook) = position.castles().rook(color, castling) else { continue };
-                let right = 1 << (2 * side + wing);
-                rights |= right;
-                for square in position.board().king_of(color).into_iter().chain([rook]) {
-                    lost[square as usize] |= right;
+                if let Some(rook) = position.castles().rook(color, castling) {
+                    homes[2 * side + wing] = position.board().by_piece(color.king()).with(rook);
                 }
             }
         }
-        let passed = position.ep_square(EnPassantMode::PseudoLegal);
-        let extras = tables.rights[usize::from(rights)] ^ passed.map_or(0, |at| tables.en_passant[at as usize % 8]);
-        Self {
-            tables,
-            board: key_of(position) ^ extras,
-            rights,
-            lost: Some(Box::new(lost)),
-            side: position.turn().fold_wb(0, 1),
-        }
+        let passed = position.ep_square(EnPassantMode::PseudoLegal).map_or(0, |at| TABLES.en_passant[at as usize % 8]);
+        Self::new(key_of(position) ^ passed, homes, position.turn())
+    }
+
+    #[inline]
+    fn new(key: u64, homes: [Bitboard; 4], turn: Color) -> Self {
+        let all_homes = homes[0] | homes[1] | homes[2] | homes[3];
+        Self { tables: &TABLES, key, homes, all_homes, side: turn.fold_wb(0, 1) }
     }
 
     /// The key, but for en passant.
     #[inline(always)]
     pub fn current(&self) -> u64 {
-        self.board ^ self.tables.rights[usize::from(self.rights & 15)]
+        self.key
     }
 
     /// The key after the next ply.
     #[inline(always)]
     pub fn play(&mut self, ply: Ply) -> u64 {
         let (ours, theirs) = (&self.tables.pieces[self.side & 1], &self.tables.pieces[!self.side & 1]);
-        let role = |shift: u32| (ply.0 >> shift) as usize & 7;
+        let [role, taken, promotion] = ply.role_numbers();
         let (from, to) = (ply.from() as usize, ply.to() as usize);
-        self.board ^= self.tables.turn
-            ^ ours[role(field::ROLE)][from]
-            ^ ours[role(field::ROLE).max(role(field::PROMOTION))][to]
-            ^ theirs[role(field::TAKEN_ROLE)][ply.victim_square() as usize];
-        let lost = self.lost.as_deref().unwrap_or(&STANDARD_LOST);
-        self.rights &= !(lost[from] | lost[to]);
+        self.key ^= self.tables.turn ^ ours[role][from] ^ ours[role][to] ^ theirs[taken][to];
         self.side ^= 1;
-        if ply.special() == 0 {
-            return self.current();
+        let touched = Bitboard::from(ply.from()).with(ply.to());
+        if ply.0 & (7 << field::PROMOTION | 3 << field::SPECIAL) == 0 && !self.all_homes.intersects(touched) {
+            return self.key;
         }
+
+        // A few plies of each game change more than that.
+        self.key ^= ours[role][to] ^ ours[role.max(promotion)][to];
+        self.key ^= theirs[taken][to] ^ theirs[taken][ply.victim_square() as usize];
         if let Some((_, from, to)) = ply.rook() {
-            self.board ^= ours[Role::Rook as usize][from as usize] ^ ours[Role::Rook as usize][to as usize];
+            self.key ^= ours[Role::Rook as usize][from as usize] ^ ours[Role::Rook as usize][to as usize];
         }
-        self.current() ^ if ply.special() == field::OFFERS_EN_PASSANT { self.tables.en_passant[to % 8] } else { 0 }
+        self.all_homes = Bitboard::EMPTY;
+        for (homes, right) in self.homes.iter_mut().zip(self.tables.rights) {
+            let is_lost = homes.intersects(touched);
+            self.key ^= select_unpredictable(is_lost, right, 0);
+            *homes = select_unpredictable(is_lost, Bitboard::EMPTY, *homes);
+            self.all_homes |= *homes;
+        }
+        self.key ^ select_unpredictable(ply.offers_en_passant(), self.tables.en_passant[to % 8], 0)
+    }
+
+    /// Appends the key after each of the plies.
+    #[inline(never)]
+    pub fn play_all(mut self, plies: &[Ply], out: &mut Vec<u64>) {
+        let start = out.len();
+        out.resize(start + plies.len(), 0);
+        for (key, &ply) in out[start..].iter_mut().zip(plies) {
+            *key = self.play(ply);
+        }
     }
 }

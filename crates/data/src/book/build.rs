@@ -248,7 +248,7 @@ impl Job<'_> {
                 for row in 0..plays.len() {
                     plays.keys(row, self.options.plies(), &mut keys).map_err(invalid)?;
                     let outcome = plays.outcome(row).map_err(invalid)?;
-                    recorder.add(outcome, &keys, plays.moves(row), &spill).map_err(|error| self.failed(error))?;
+                    recorder.add(outcome, &keys, plays.move_bytes(row), &spill).map_err(|error| self.failed(error))?;
                 }
             }
             Ok::<_, ScanError>(())
@@ -290,7 +290,7 @@ impl Job<'_> {
             tell: self.tell,
             cancel: &self.scan.cancel,
             figures: Figures::default(),
-            left_book: Vec::new(),
+            in_book: Vec::new(),
         };
         loop {
             counting.pass(&recorders, &spill).map_err(|error| self.failed(error))?;
@@ -301,10 +301,10 @@ impl Job<'_> {
             }
         }
         drop(recorders);
-        let Counting { mut figures, left_book, .. } = counting;
+        let Counting { mut figures, in_book, .. } = counting;
         let reached = (0..DEEP).take(options.plies().saturating_add(1)).map(|ply| lengths[ply..].iter().sum::<u64>());
         let reached = reached.take_while(|&games| games > 0);
-        figures.depth = reached.zip(left_book).map(|(games, left)| (games, games - left)).collect();
+        figures.depth = reached.zip(in_book).collect();
 
         self.write_games(&mut writer)?;
         writer.finish(&figures)?;

@@ -6,6 +6,7 @@ use std::{
     sync::atomic::{AtomicU64, Ordering::Relaxed},
 };
 
+use arrow_array::{RecordBatch, cast::AsArray};
 use arrow_schema::SchemaRef;
 
 use super::{
@@ -52,10 +53,7 @@ impl<'a, 's> BookCollector<'a, 's> {
         Self { shared, recorder, columns: CopyColumns::default(), keys: Vec::new() }
     }
 
-    fn copy(&mut self, games: &[(Game<'_>, Outcome)]) -> io::Result<Option<Block>> {
-        if games.is_empty() {
-            return Ok(None);
-        }
+    fn copy(&mut self, games: &[(Game<'_>, Outcome)]) -> io::Result<(RecordBatch, Block)> {
         let Shared { options, spill, schema, inputs_before, .. } = self.shared;
         // The last position that counts has the move played from it.
         let plies = if options.keep_games { usize::MAX } else { options.plies().saturating_add(1) };
@@ -74,30 +72,34 @@ impl<'a, 's> BookCollector<'a, 's> {
         } else {
             Packing::CompressedBut(column::MOVES)
         };
-        Block::encode(&self.columns.finish(schema).map_err(arrow_io)?, packing).map(Some)
+        let batch = self.columns.finish(schema).map_err(arrow_io)?;
+        let block = Block::encode(&batch, packing)?;
+        Ok((batch, block))
     }
 
     fn add(&mut self, games: &[(Game<'_>, Outcome)], turn: u64) -> io::Result<()> {
         let (shared, plies) = (self.shared, self.shared.options.plies());
-        let block = self.copy(games)?;
-        let bytes = block.as_ref().map_or(0, |block| block.bytes.len() as u64);
+        let write = |log: &mut Log, block: Option<Block>| block.map_or(Ok(()), |block| log.add(&block));
+        if games.is_empty() {
+            return shared.log.hand_in(turn, None, write);
+        }
+        let (batch, block) = self.copy(games)?;
+        let bytes = block.bytes.len() as u64;
         let positions: u64 = games.iter().map(|(game, _)| game.ply_count().min(plies) as u64 + 1).sum();
         let positions = shared.positions.fetch_add(positions, Relaxed) + positions;
         shared.spill.allow(disk::spill_allowance(positions, shared.copied.fetch_add(bytes, Relaxed) + bytes));
-        shared.log.hand_in(turn, block, |log, block| block.map_or(Ok(()), |block| log.add(&block)))?;
+        shared.log.hand_in(turn, Some(block), write)?;
 
         if shared.spill.active().is_empty() {
             return Ok(());
         }
-        for (game, outcome) in games {
+        let moves = batch.column(column::MOVES).as_binary::<i32>();
+        for (row, (game, outcome)) in games.iter().enumerate() {
+            let (first, keys) = game.first_key();
             self.keys.clear();
-            // Stopping early makes each key cost more.
-            if game.ply_count() <= plies {
-                self.keys.extend(game.keys());
-            } else {
-                self.keys.extend(game.keys().take(plies + 1));
-            }
-            self.recorder.add(*outcome, &self.keys, game.plies().iter().map(|ply| ply.code()), shared.spill)?;
+            self.keys.push(first);
+            keys.play_all(&game.plies()[..game.ply_count().min(plies)], &mut self.keys);
+            self.recorder.add(*outcome, &self.keys, moves.value(row), shared.spill)?;
         }
         Ok(())
     }

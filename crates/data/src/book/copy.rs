@@ -179,7 +179,11 @@ impl<'a> Plays<'a> {
     }
 
     pub fn moves(&self, row: usize) -> impl ExactSizeIterator<Item = MoveCode> + use<'a> {
-        codes(self.moves.value(row))
+        codes(self.move_bytes(row))
+    }
+
+    pub fn move_bytes(&self, row: usize) -> &'a [u8] {
+        self.moves.value(row)
     }
 
     /// Fills `keys` with those of the positions after at most `plies` moves.

@@ -293,7 +293,7 @@ mod tests {
         let spill = Spill::new(Some(folder.path().to_owned()), 2, 0..2, u64::MAX);
         let (mut arena, game) = (Arena::new(1 << 16, 0, 1).unwrap(), Record::of_game(1, 0, None, GameResult::Draw));
         for _ in 0..3 {
-            let records: Vec<_> = (0..100).map(|ply| game.at(rng.u64(..1 << 63), ply, MoveCode(1), false)).collect();
+            let records: Vec<_> = (0..100).map(|ply| game.at(rng.u64(..1 << 63), ply, MoveCode(1))).collect();
             assert!(arena.push(&records).is_empty());
             spill.take(&mut arena).unwrap();
         }

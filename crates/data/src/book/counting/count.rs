@@ -6,6 +6,7 @@ use super::{
     Visit,
     buckets::{Arena, Bucket, Spill},
     record::{DEEP, Record},
+    seen::Seen,
     visits,
 };
 use crate::{
@@ -55,15 +56,14 @@ pub(super) struct Counter<'a> {
     /// The spectrum, with its commonest entries apart.
     few: [u64; 256],
     many: BTreeMap<u64, u64>,
-    /// By ply: the records whose position is not in the book.
-    pub left_book: Vec<u64>,
+    /// By ply: the records whose position is in the book.
+    pub in_book: Vec<u64>,
 }
 
 #[derive(Default)]
 struct Tables {
     buffer: Vec<Record>,
-    /// How often each value of some bits of the key has come, up to 255.
-    seen: Vec<u8>,
+    seen: Seen,
     repeated: Vec<Record>,
     /// An open-addressed index of `sums`. 0 is empty, and `sums[0]` is no row.
     slots: Vec<u32>,
@@ -91,7 +91,7 @@ impl<'a> Counter<'a> {
             tables,
             few: [0; 256],
             many: BTreeMap::new(),
-            left_book: vec![0; DEEP + 1],
+            in_book: vec![0; DEEP + 1],
         }
     }
 
@@ -152,15 +152,10 @@ impl<'a> Counter<'a> {
     fn add_up(&mut self, bucket: Bucket<'_>, bits: u32, records: usize) -> io::Result<()> {
         let Tables { buffer, seen, repeated, slots, sums, doubtful, .. } = &mut self.tables;
         let size = records.clamp(16, SMALL).next_power_of_two();
-        let mask = 4 * size - 1;
-        seen.clear();
-        seen.resize(mask + 1, if self.min_games > 1 { 0 } else { 2 });
-        let seen = &mut seen[..=mask];
         if self.min_games > 1 {
+            seen.clear(size);
             bucket.read(buffer, |block| {
-                block.iter().for_each(|record| {
-                    seen[record.key as usize & mask] = seen[record.key as usize & mask].saturating_add(1)
-                });
+                seen.add(block);
                 Ok(())
             })?;
         }
@@ -170,22 +165,19 @@ impl<'a> Counter<'a> {
         sums.resize(sums.len().max(1), Sum::default());
         let (mut rows, mut doubts) = (1, 0);
         repeated.resize(buffer.len(), bytemuck::Zeroable::zeroed());
-        let (left_book, min_games) = (&mut self.left_book[..=DEEP], self.min_games);
+        let (in_book, min_games) = (&mut self.in_book[..=DEEP], self.min_games);
         bucket.read(buffer, |block| {
-            let mut count = 0;
-            for &record in block {
-                let is_alone = seen[record.key as usize & mask] == 1;
-                left_book[record.ply()] += u64::from(is_alone);
-                repeated[count] = record;
-                count += usize::from(!is_alone);
-            }
+            let repeated = if min_games > 1 { seen.repeated(block, repeated) } else { block };
+            let count = repeated.len();
+            // `judge` takes back those that turn out too rare.
+            repeated.iter().for_each(|record| in_book[record.ply()] += 1);
             self.few[1] += (block.len() - count) as u64;
             sums.resize(sums.len().max(rows + count + 1), Sum::default());
             doubtful.resize(doubtful.len().max(doubts + count + 1), (0, 0));
             while 4 * rows + count >= slots.len() {
                 grow(slots, &sums[..rows], bits);
             }
-            (rows, doubts) = add_records(&repeated[..count], bits, min_games, slots, (sums, rows), (doubtful, doubts));
+            (rows, doubts) = add_records(repeated, bits, min_games, slots, (sums, rows), (doubtful, doubts));
             Ok(())
         })?;
         (self.tables.sum_count, self.tables.doubt_count) = (rows, doubts);
@@ -262,7 +254,7 @@ impl<'a> Counter<'a> {
             }
         }
         for &(index, ply) in &doubtful[..*doubt_count] {
-            self.left_book[usize::from(ply)] += u64::from(!sums[index as usize].is_kept);
+            self.in_book[usize::from(ply)] -= u64::from(!sums[index as usize].is_kept);
         }
     }
 }

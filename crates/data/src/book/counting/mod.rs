@@ -8,6 +8,7 @@ mod count;
 mod pass;
 mod record;
 mod recorder;
+mod seen;
 mod visits;
 
 pub(super) use buckets::{RECORD, Spill};

@@ -43,8 +43,8 @@ pub(in crate::book) struct Counting<'a> {
     pub tell: &'a (dyn Fn(Event) + Sync),
     pub cancel: &'a Cancel,
     pub figures: Figures,
-    /// By ply: the games whose position there is not in the book.
-    pub left_book: Vec<u64>,
+    /// By ply: the games whose position there is in the book.
+    pub in_book: Vec<u64>,
 }
 
 /// What a thread has counted of a bucket whose turn may not have come.
@@ -107,12 +107,12 @@ impl Counting<'_> {
             }
             Ok(counter)
         })?;
-        self.left_book.resize(DEEP + 1, 0);
+        self.in_book.resize(DEEP + 1, 0);
         for counter in counters {
             for (games, positions) in counter.spectrum() {
                 *self.figures.spectrum.entry(games).or_default() += positions;
             }
-            self.left_book.iter_mut().zip(counter.left_book).for_each(|(sum, more)| *sum += more);
+            self.in_book.iter_mut().zip(counter.in_book).for_each(|(sum, more)| *sum += more);
         }
         Ok(())
     }

@@ -34,12 +34,13 @@ impl Record {
     }
 
     #[inline(always)]
-    pub fn at(self, key: u64, ply: usize, code: MoveCode, is_repeat: bool) -> Self {
-        Self {
-            key,
-            game: self.game,
-            play: self.play | u32::from(is_repeat) << 25 | (ply.min(DEEP) as u32) << 15 | u32::from(code.0),
-        }
+    pub fn at(self, key: u64, ply: usize, code: MoveCode) -> Self {
+        Self { key, game: self.game, play: self.play | (ply.min(DEEP) as u32) << 15 | u32::from(code.0) }
+    }
+
+    #[inline(always)]
+    pub fn mark_repeat(&mut self) {
+        self.play |= 1 << 25;
     }
 
     #[inline(always)]

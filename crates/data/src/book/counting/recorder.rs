@@ -9,11 +9,14 @@ use std::{
 use hashbrown::HashMap;
 
 use super::{
-    BUCKET_BITS,
+    BUCKET_BITS, BUCKETS,
     buckets::{Arena, Spill},
     record::{DEEP, MAX_SLICES, Record},
 };
-use crate::{book::copy::Outcome, replay::MoveCode, scan::Slice};
+use crate::{
+    book::copy::{Outcome, codes},
+    scan::Slice,
+};
 
 const VISIT_BITS: u32 = 12;
 
@@ -73,15 +76,8 @@ impl<'a> Recorder<'a> {
         self.active = spill.active();
     }
 
-    /// Records a game's positions, each with the move played from it.
-    #[inline]
-    pub fn add(
-        &mut self,
-        outcome: Outcome,
-        keys: &[u64],
-        moves: impl Iterator<Item = MoveCode>,
-        spill: &Spill,
-    ) -> io::Result<()> {
+    /// Records a game's positions, each with the move played from it. The moves are as the copy holds them.
+    pub fn add(&mut self, outcome: Outcome, keys: &[u64], moves: &[u8], spill: &Spill) -> io::Result<()> {
         let slice = match self.slices.get(&outcome.slice) {
             Some(&number) => number,
             None => *self.slices.entry(outcome.slice).or_insert(self.numbers.of(outcome.slice)?),
@@ -97,8 +93,8 @@ impl<'a> Recorder<'a> {
     }
 
     /// Puts the records of the active buckets first in `records`, and returns how many they are.
-    #[inline]
-    fn make(&mut self, base: Record, keys: &[u64], mut moves: impl Iterator<Item = MoveCode>) -> usize {
+    #[inline(never)]
+    fn make(&mut self, base: Record, keys: &[u64], moves: &[u8]) -> usize {
         if self.clock > u32::MAX / 2 {
             self.visits.fill(0);
             self.clock = 1;
@@ -106,17 +102,28 @@ impl<'a> Recorder<'a> {
         if self.records.len() < keys.len() {
             self.records.resize(keys.len(), base);
         }
-        let (records, start, mut count) = (&mut self.records[..], self.clock, 0);
-        let (lowest, width) = (self.active.start, self.active.len());
+        let (records, start, mut moves) = (&mut self.records[..keys.len()], self.clock, codes(moves));
+        for (index, (record, &key)) in records.iter_mut().zip(keys).enumerate() {
+            *record = base.at(key, index, moves.next().unwrap_or_default());
+        }
+        let visits = &mut *self.visits;
         for (index, &key) in keys.iter().enumerate() {
             // Only a position whose bits this game has met before can be a repeat.
-            let last = std::mem::replace(&mut self.visits[key as usize % (1 << VISIT_BITS)], start + index as u32);
-            let is_repeat =
-                last >= start && keys[..=(last - start) as usize].iter().rev().any(|&earlier| earlier == key);
-            records[count] = base.at(key, index, moves.next().unwrap_or_default(), is_repeat);
-            count += usize::from(((key >> (64 - BUCKET_BITS)) as usize).wrapping_sub(lowest) < width);
+            let last = std::mem::replace(&mut visits[key as usize % (1 << VISIT_BITS)], start + index as u32);
+            if last >= start && keys[..=(last - start) as usize].iter().rev().any(|&earlier| earlier == key) {
+                records[index].mark_repeat();
+            }
         }
         self.clock += keys.len() as u32;
+
+        if self.active.len() == BUCKETS {
+            return records.len();
+        }
+        let (lowest, width, mut count) = (self.active.start, self.active.len(), 0);
+        for index in 0..records.len() {
+            records[count] = records[index];
+            count += usize::from(((keys[index] >> (64 - BUCKET_BITS)) as usize).wrapping_sub(lowest) < width);
+        }
         count
     }
 }
