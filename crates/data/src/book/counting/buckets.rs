@@ -46,25 +46,36 @@ impl Arena {
     }
 
     /// Adds records until the memory is full, and returns the rest.
-    #[inline]
+    #[inline(never)]
     pub fn push<'a>(&mut self, records: &'a [Record]) -> &'a [Record] {
         let memory: &mut [Record] = bytemuck::cast_slice_mut(&mut self.memory);
         let (next, shift, within_block) = (&mut self.next[..], self.shift, self.block - 1);
         let mask = next.len() - 1;
-        for (index, &record) in records.iter().enumerate() {
-            let bucket = (record.key >> shift) as usize & mask;
-            let mut at = next[bucket];
-            if at & within_block == 0 {
-                at = self.used * self.block;
-                if at == memory.len() {
-                    return &records[index..];
+        let mut places = [0; 64];
+        for (batch, first) in records.chunks(places.len()).zip((0..).step_by(places.len())) {
+            // Finding many places before filling any lets the processor work on them at once.
+            let mut count = 0;
+            for (place, record) in places.iter_mut().zip(batch) {
+                let bucket = (record.key >> shift) as usize & mask;
+                *place = next[bucket];
+                if *place & within_block == 0 {
+                    *place = self.used * self.block;
+                    if *place == memory.len() {
+                        break;
+                    }
+                    self.used += 1;
+                    self.blocks[bucket].push(*place);
                 }
-                self.used += 1;
-                self.blocks[bucket].push(at);
+                next[bucket] = *place + 1;
+                prefetch(memory.as_ptr().wrapping_add(*place + 4));
+                count += 1;
             }
-            memory[at] = record;
-            next[bucket] = at + 1;
-            prefetch(memory.as_ptr().wrapping_add(at + 4));
+            for (&place, &record) in places[..count].iter().zip(batch) {
+                memory[place] = record;
+            }
+            if count < batch.len() {
+                return &records[first + count..];
+            }
         }
         &[]
     }

@@ -11,6 +11,7 @@ use super::{
 };
 use crate::{
     book::{BookOptions, Row, Tally},
+    cpu::prefetch,
     replay::MoveCode,
     scan::Slice,
 };
@@ -224,9 +225,11 @@ impl<'a> Counter<'a> {
     fn judge(&mut self) {
         let Tables { sums, order, doubtful, doubt_count, rows, .. } = &mut self.tables;
         rows.clear();
+        let mut ahead = order.iter().skip(8);
         for position in order.chunk_by(|a, b| a.0 == b.0) {
             let (first, mut games) = (rows.len(), 0);
             for &(key, choice, index) in position {
+                prefetch(&raw const sums[ahead.next().map_or(0, |entry| entry.2 as usize)]);
                 let sum = &sums[index as usize];
                 let [white, draws, black] = sum.results;
                 let tally = Tally { white, draws, black, rating_sum: sum.rating_sum, rated: sum.rated };
