@@ -63,24 +63,22 @@ impl Notes {
         self.eval = command(comment, "[%eval").and_then(eval).or(self.eval);
     }
 
-    /// The notes in the text from one move to the next, which has only whole comments and a move number besides.
+    /// Takes in the text from one move to the next, which has only whole comments and a move number besides.
     #[inline(always)]
-    pub(super) fn between(text: &[u8]) -> Self {
+    pub(super) fn read_between(&mut self, text: &[u8]) {
         match lichess_clock(text) {
-            Some(seconds) => Self { clock: Some(seconds as f32), eval: None },
-            None => Self::in_comments(text),
+            Some(seconds) => self.clock = Some(seconds as f32),
+            None => self.read_comments(text),
         }
     }
 
     #[inline(never)]
-    fn in_comments(mut text: &[u8]) -> Self {
-        let mut notes = Self::default();
+    fn read_comments(&mut self, mut text: &[u8]) {
         while let Some(open) = memchr::memchr(b'{', text) {
             let close = memchr::memchr(b'}', &text[open..]).map_or(text.len(), |close| open + close + 1);
-            notes.read(&text[open..close]);
+            self.read(&text[open..close]);
             text = &text[close..];
         }
-        notes
     }
 }
 

@@ -350,8 +350,11 @@ fn read_notes(text: &[u8], game: &mut RawGame, places: Option<&[u32]>, games: &m
     let movetext = &text[game.tags_end as usize..];
     let has_commands = memchr::memchr(b'%', movetext).is_some();
     if let Some(places) = places.filter(|_| has_commands) {
-        games.notes.extend(places.array_windows().map(|&[from, to]| Notes::between(&text[from as usize..to as usize])));
-        games.notes.extend(places.last().map(|&last| Notes::between(&text[last as usize..])));
+        games.notes.resize(games.tokens.len(), Notes::default());
+        let ends = places.iter().skip(1).map(|&place| place as usize).chain([text.len()]);
+        for ((notes, &from), to) in games.notes[game.tokens()].iter_mut().zip(places).zip(ends) {
+            notes.read_between(&text[from as usize..to]);
+        }
     } else if has_commands {
         games.notes.extend(mainline(movetext).into_iter().map(|(_, notes)| notes));
     }

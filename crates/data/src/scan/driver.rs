@@ -20,13 +20,7 @@ use super::{
     supply::Supply,
     worker::{Load, Worker},
 };
-use crate::{input::Position, needs::Needs};
-
-/// glibc hands freed memory back to the system, and faults it in again for the next chunk, unless it has seen a block
-/// of at least half that size freed (`man mallopt`, on the dynamic threshold). That would be a tenth of a book's build.
-fn keep_freed_memory() {
-    drop(std::hint::black_box(Vec::<u8>::with_capacity(8 << 20)));
-}
+use crate::{input::Position, needs::Needs, table::keep_freed_memory};
 
 impl Scan {
     /// Gives each thread a collector, shows every counted game to one of them, and merges them.
@@ -87,7 +81,7 @@ impl<'a> Running<'a> {
         let needs = needs.and(scan.filter.needs()).and(if scan.verify { Needs::EVERYTHING } else { needs });
         let items = crate::input::list(&scan.inputs)?;
         let resumed_at = cursor.position;
-        keep_freed_memory();
+        keep_freed_memory(8 << 20);
         let supply = Supply::new(scan, needs, items.clone(), resumed_at)?;
         let tasks = Scheduler::new(supply, Sequencer::new(scan, items, cursor), scan.chunk_bytes);
         let state = State { tasks, idle: 0, failure: None, progress: Progress::default(), check: Default::default() };

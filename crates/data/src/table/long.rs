@@ -20,6 +20,7 @@ use super::{
     concat::concat,
     encode::{Chunk, encode},
     in_order::InOrder,
+    map::keep_freed_memory,
     text::{csv_rows, csv_text, json_rows},
     write::{arrow_io, parquet_io},
 };
@@ -123,8 +124,7 @@ impl<'a> LongTable<'a> {
         group_rows: usize,
         footer: Option<Footer>,
     ) -> io::Result<Self> {
-        // Each group's buffers are new. glibc would map and fault in every one, unless it has seen a larger block freed.
-        drop(std::hint::black_box(Vec::<u8>::with_capacity(31 << 20)));
+        keep_freed_memory(31 << 20);
         let mut parquet = None;
         let writer = match format {
             TableFormat::Parquet => {

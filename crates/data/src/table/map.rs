@@ -39,3 +39,9 @@ pub fn map_memory(size: usize) -> io::Result<MmapMut> {
     let _ = memory.advise(memmap2::Advice::HugePage);
     Ok(memory)
 }
+
+/// Lets the allocator reuse blocks of up to this size, which must be under 32 MiB. glibc hands each back to the system,
+/// and faults it in again for the next chunk, until it has seen a larger one freed (`man mallopt`, "dynamic threshold").
+pub fn keep_freed_memory(bytes: usize) {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(bytes)));
+}

@@ -30,7 +30,7 @@ pub use format::{Format, check_version};
 pub use in_order::InOrder;
 pub(crate) use in_order::Turns;
 pub use long::{Footer, LongTable, TableFormat};
-pub use map::{map_file, map_memory, map_range, read_at};
+pub use map::{keep_freed_memory, map_file, map_memory, map_range, read_at};
 pub use read::{guarded, panic_is_expected, read_table};
 pub use run::{Example, Part, Run, ShardOf, Source};
 pub use scratch::{Scratch, remove_all_scratch};
