@@ -68,6 +68,15 @@ def test_a_ready_question_leads_to_its_table_its_chart_and_its_games(run, archiv
     expect(page.locator(".games-listed a")).to_have_count(min(knights["games"], 50))
 
 
+def test_many_warnings_fold_away_from_the_answer(binary, shared, tmp_path, visit):
+    with serving(binary, tmp_path, "--archive", shared / "games/lichess-clocks.pgn.zst") as url:
+        page = visit(f"{url}/#/ask?where=mate&by=role", width=390)
+        expect(page.locator(".answer img")).to_be_in_viewport()
+        expect(page.locator(".caveat").last).to_be_hidden()
+        page.get_by_text("8 warnings").click()
+        expect(page.get_by_text("left out 370 games of Chess960")).to_be_visible()
+
+
 @pytest.mark.parametrize("width", [1280, 390])
 def test_a_typed_question_is_corrected_and_a_long_one_cancelled(url, visit, width):
     page = visit(f"{url}/#/ask", width=width, expected_errors=["400"])

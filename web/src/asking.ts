@@ -220,11 +220,16 @@ export class Asking implements View {
     });
     const chart = (format: string): string => `api/questions/${id}/chart.${format}`;
     const title = this.query.get('title');
+    const warnings = answer.warnings.map(warning => el('p.caveat', {}, warning));
+    // They would push the answer off a phone's screen.
+    const hasManyWarnings = warnings.length > 2;
     const saves = ['png', 'svg'].map(format =>
       el('a', { href: chart(format), download: `chart.${format}` }, format.toUpperCase()),
     );
     return [
-      ...answer.warnings.map(warning => el('p.caveat', {}, warning)),
+      ...(hasManyWarnings
+        ? [el('details.warnings', {}, el('summary', {}, `${warnings.length} warnings`), ...warnings)]
+        : warnings),
       answer.has_chart
         ? el(
             'a',
