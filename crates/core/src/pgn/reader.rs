@@ -349,17 +349,19 @@ fn may_end_among_tags(text: &[u8]) -> bool {
 fn read_notes(text: &[u8], game: &mut RawGame, places: Option<&[u32]>, games: &mut Games) {
     let movetext = &text[game.tags_end as usize..];
     let has_commands = memchr::memchr(b'%', movetext).is_some();
+    games.notes.resize(games.tokens.len(), Notes::default());
+    let notes = &mut games.notes[game.tokens()];
     if let Some(places) = places.filter(|_| has_commands) {
-        games.notes.resize(games.tokens.len(), Notes::default());
         let ends = places.iter().skip(1).map(|&place| place as usize).chain([text.len()]);
-        for ((notes, &from), to) in games.notes[game.tokens()].iter_mut().zip(places).zip(ends) {
+        for ((notes, &from), to) in notes.iter_mut().zip(places).zip(ends) {
             notes.read_between(&text[from as usize..to]);
         }
     } else if has_commands {
-        games.notes.extend(mainline(movetext).into_iter().map(|(_, notes)| notes));
+        for (notes, (_, found)) in notes.iter_mut().zip(mainline(movetext)) {
+            *notes = found;
+        }
     }
-    games.notes.resize(games.tokens.len(), Notes::default());
-    game.survey(if has_commands { &games.notes[game.tokens()] } else { &[] });
+    game.survey(if has_commands { notes } else { &[] });
 }
 
 /// Where to go on, given what was found after `at`.

@@ -144,6 +144,18 @@ impl<'a> Game<'a> {
         ))
     }
 
+    /// Writes the first of its [`keys`](Self::keys), as many as there is room for. It is faster than the iterator.
+    #[inline(never)]
+    #[doc(hidden)]
+    pub fn fill_keys(&self, slots: &mut [u64]) {
+        let Some((start, later)) = slots.split_first_mut() else { return };
+        let (first, mut keys) = self.first_key();
+        *start = first;
+        for (slot, &ply) in later.iter_mut().zip(self.plies()) {
+            *slot = keys.play(ply);
+        }
+    }
+
     /// The key of its start, and what gives the later ones.
     #[inline]
     #[doc(hidden)]

@@ -78,6 +78,7 @@ pub struct Keys {
 impl Keys {
     #[inline]
     pub fn start() -> Self {
+        // e1 and h1, e1 and a1, and the same on the eighth rank.
         let homes = [0x90, 0x11, 0x90 << 56, 0x11 << 56].map(Bitboard);
         Self::new(TABLES.start, homes, Color::White)
     }
@@ -135,15 +136,5 @@ impl Keys {
             self.all_homes |= *homes;
         }
         self.key ^ select_unpredictable(ply.offers_en_passant(), self.tables.en_passant[to % 8], 0)
-    }
-
-    /// Appends the key after each of the plies.
-    #[inline(never)]
-    pub fn play_all(mut self, plies: &[Ply], out: &mut Vec<u64>) {
-        let start = out.len();
-        out.resize(start + plies.len(), 0);
-        for (key, &ply) in out[start..].iter_mut().zip(plies) {
-            *key = self.play(ply);
-        }
     }
 }

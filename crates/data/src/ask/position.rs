@@ -40,11 +40,7 @@ fn sign(color: Color) -> i16 {
 }
 
 pub(super) fn key(frame: &mut Frame<'_>, rows: &[u32], after: bool) -> Vector {
-    frame.keys.ensure(&frame.games, rows, |game, slots| {
-        let mut keys;
-        (slots[0], keys) = game.first_key();
-        slots[1..].iter_mut().zip(game.plies()).for_each(|(slot, &ply)| *slot = keys.play(ply));
-    });
+    frame.keys.ensure(&frame.games, rows, |game, slots| game.fill_keys(slots));
     Vector::full(frame.each_row(rows, |row| frame.keys.values[row as usize + usize::from(after)] as i64))
 }
 

@@ -95,10 +95,8 @@ impl<'a, 's> BookCollector<'a, 's> {
         }
         let moves = batch.column(column::MOVES).as_binary::<i32>();
         for (row, (game, outcome)) in games.iter().enumerate() {
-            let (first, keys) = game.first_key();
-            self.keys.clear();
-            self.keys.push(first);
-            keys.play_all(&game.plies()[..game.ply_count().min(plies)], &mut self.keys);
+            self.keys.resize(game.ply_count().min(plies) + 1, 0);
+            game.fill_keys(&mut self.keys);
             self.recorder.add(*outcome, &self.keys, moves.value(row), shared.spill)?;
         }
         Ok(())
