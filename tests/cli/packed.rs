@@ -1,6 +1,7 @@
 //! Parquet and Arrow files as inputs.
 
-use chessland::{Collector, Game, Input, Scan};
+use arrow_array::cast::AsArray;
+use chessland::{Collector, Export, Game, Input, Scan};
 
 use crate::{
     common::Dir,
@@ -145,4 +146,17 @@ fn the_variant_of_a_standard_game_survives_packing() {
     dir.write("games.pgn", "[Event \"?\"]\n[Variant \"Standard\"]\n\n1. e4 1-0\n");
     dir.ok(&["games", "games.pgn", "-o", "games.arrow"]);
     assert_eq!(dir.ok(&["plies", "games.arrow", "--columns", "variant"]), "variant\nStandard\n");
+}
+
+#[test]
+fn of_a_tag_given_twice_only_the_last_is_packed() {
+    let game = |name: &str| format!("[Note \"a\"]\n[Nose \"b\"]\n[{name} \"c\"]\n\n1. e4 {{{:200}}} 1-0\n\n", "");
+    let (scan, mut values) = (Scan::new([Input::bytes("games", game("NOTE") + &game("None"))]), String::new());
+    Export::default()
+        .batches(&scan, |rows| {
+            values.extend(rows["tags"].as_map().values().as_string::<i32>().iter().flatten());
+            Ok(())
+        })
+        .unwrap();
+    assert_eq!(values, "bcabc");
 }

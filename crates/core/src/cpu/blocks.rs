@@ -10,11 +10,11 @@ pub(crate) trait Block: Copy {
 
     fn between(self, low: u8, high: u8) -> u64;
 
-    /// The blanks, and the bytes that end a game's moves: `[`, and every other control character.
+    /// The blanks and dots, and the bytes that end a game's moves: `[`, and every other control character.
     #[inline(always)]
-    fn blanks_and_stops(self) -> (u64, u64) {
-        let blanks = self.equals(b' ') | self.between(b'\t', b'\n') | self.equals(b'\r');
-        (blanks, self.equals(b'[') | self.between(0, 0x1f) & !blanks)
+    fn gaps_and_stops(self) -> (u64, u64) {
+        let gaps = self.equals(b' ') | self.between(b'\t', b'\n') | self.equals(b'\r') | self.equals(b'.');
+        (gaps, self.equals(b'[') | self.between(0, 0x1f) & !gaps)
     }
 
     /// Bit `i` of the answer is the parity of bits 0 to `i`.
@@ -71,5 +71,18 @@ impl Block for Portable {
     #[inline(always)]
     fn between(self, low: u8, high: u8) -> u64 {
         self.mask(|bytes| bytes.simd_eq(bytes.max(u8x16::splat(low)).min(u8x16::splat(high))))
+    }
+
+    /// Joins the tests in vectors, since making a mask costs more than any of them.
+    #[inline(always)]
+    fn gaps_and_stops(self) -> (u64, u64) {
+        let is = |bytes: u8x16, byte: u8| bytes.simd_eq(u8x16::splat(byte));
+        // A tab and a carriage return differ in one bit.
+        let breaks = |bytes: u8x16| is(bytes | u8x16::splat(4), b'\r') | is(bytes, b'\n');
+        let controls = |bytes: u8x16| is(bytes & u8x16::splat(0xe0), 0);
+        (
+            self.mask(|bytes| breaks(bytes) | is(bytes, b' ') | is(bytes, b'.')),
+            self.mask(|bytes| (controls(bytes) ^ breaks(bytes)) | is(bytes, b'[')),
+        )
     }
 }

@@ -45,8 +45,8 @@ impl Block for Avx2 {
     }
 
     #[inline(always)]
-    fn blanks_and_stops(self) -> (u64, u64) {
-        let (low, high) = (blanks_and_stops(self.0), blanks_and_stops(self.1));
+    fn gaps_and_stops(self) -> (u64, u64) {
+        let (low, high) = (gaps_and_stops(self.0), gaps_and_stops(self.1));
         (Self(low.0, high.0).mask(), Self(low.1, high.1).mask())
     }
 
@@ -84,14 +84,14 @@ static BITS_OF_BYTE: [i64; 256] = {
 };
 
 #[inline(always)]
-fn blanks_and_stops(bytes: __m256i) -> (__m256i, __m256i) {
-    // Each blank stands at the place of its own low four bits.
-    const BLANKS: [u8; 16] = *b" \0\0\0\0\0\0\0\0\t\n\0\0\r\0\0";
+fn gaps_and_stops(bytes: __m256i) -> (__m256i, __m256i) {
+    // Each gap stands at the place of its own low four bits.
+    const GAPS: [u8; 16] = *b" \0\0\0\0\0\0\0\0\t\n\0\0\r.\0";
     unsafe {
-        let blanks = _mm256_cmpeq_epi8(_mm256_shuffle_epi8(bytemuck::cast([BLANKS; 2]), bytes), bytes);
+        let gaps = _mm256_cmpeq_epi8(_mm256_shuffle_epi8(bytemuck::cast([GAPS; 2]), bytes), bytes);
         let controls = _mm256_cmpeq_epi8(_mm256_min_epu8(bytes, _mm256_set1_epi8(0x1f)), bytes);
         let brackets = _mm256_cmpeq_epi8(bytes, _mm256_set1_epi8(b'[' as i8));
-        (blanks, _mm256_or_si256(brackets, _mm256_andnot_si256(blanks, controls)))
+        (gaps, _mm256_or_si256(brackets, _mm256_andnot_si256(gaps, controls)))
     }
 }
 

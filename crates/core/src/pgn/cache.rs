@@ -23,10 +23,11 @@ const STEP: usize = 256;
 
 impl TokenCache {
     const BITS: u32 = 15;
+    /// No word holds a space.
+    const EMPTY: u64 = b' ' as u64;
 
     pub fn new() -> Self {
-        // No word holds a space.
-        let slots = vec![(u64::from(b' '), Token::NONE); 1 << Self::BITS].try_into().expect("the length is right");
+        let slots = vec![(Self::EMPTY, Token::NONE); 1 << Self::BITS].try_into().expect("the length is right");
         Self { slots, words: [0; STEP], hashes: [0; STEP] }
     }
 
@@ -46,14 +47,14 @@ impl TokenCache {
             let count = places.len().next_multiple_of(8);
             for (word, hash) in words[..count].iter_mut().zip(&mut hashes[..count]) {
                 *word = up_to_blank(*word);
-                // Vectors multiply only 32 bits by 32.
-                *hash = (((*word ^ *word >> 27) & 0xffff_ffff) * (MULTIPLIER >> 32)) >> (32 - Self::BITS);
+                // Vectors multiply only 32 bits by 32. Of the shifts tried, this makes the fewest moves collide.
+                *hash = (((*word ^ *word >> 28) & 0xffff_ffff) * (MULTIPLIER >> 32)) >> (32 - Self::BITS);
             }
             for ((token, &word), &hash) in tokens.iter_mut().zip(words.iter()).zip(hashes.iter()) {
                 let index = hash as usize % slots.len();
                 let (stored, known) = slots[index];
                 let meaning = move || decode(word).unwrap_or(UNUSUAL);
-                *token = if stored == word { known } else { miss(&mut slots[..], index, word, meaning) };
+                *token = if stored == word { known } else { miss(&mut slots[..], index, Self::EMPTY, word, meaning) };
             }
         }
     }
@@ -67,15 +68,21 @@ fn up_to_blank(bytes: u64) -> u64 {
     bytes & ((blanks & blanks.wrapping_neg()) >> 7).wrapping_sub(1)
 }
 
-/// Fetches the key from the slot next door, or else works it out. The entry that loses its slot moves there, so that
-/// two keys can share one and the commoner is mostly at home.
+/// Looks for the key among the eight slots around its own, or else works it out and puts it in an `empty` one of them.
+/// It then changes places with the entry in its own slot, so that the commoner of two is mostly at home.
 #[cold]
 #[inline(never)]
-fn miss<K: Copy + Eq, V: Copy>(slots: &mut [(K, V)], index: usize, key: K, value: impl FnOnce() -> V) -> V {
-    if slots[index ^ 1].0 != key {
-        slots[index ^ 1] = (key, value());
-    }
-    slots.swap(index, index ^ 1);
+fn miss<K: Copy + Eq, V: Copy>(slots: &mut [(K, V)], index: usize, empty: K, key: K, value: impl FnOnce() -> V) -> V {
+    let find = |wanted: K| (0..8).map(|step| index ^ step).find(|&near| slots[near].0 == wanted);
+    let place = match find(key) {
+        Some(place) => place,
+        None => {
+            let place = find(empty).unwrap_or(index ^ 1);
+            slots[place] = (key, value());
+            place
+        }
+    };
+    slots.swap(index, place);
     slots[index].1
 }
 
@@ -104,6 +111,7 @@ pub(super) struct TagCache(Box<[([u64; 3], Option<Tag>); 512]>);
 
 impl TagCache {
     pub const LONGEST: usize = 24;
+    const EMPTY: [u64; 3] = [u64::MAX; 3];
 
     /// For each length, the masks that keep that many bytes.
     const KEEP: [[u64; 3]; Self::LONGEST + 1] = {
@@ -118,23 +126,29 @@ impl TagCache {
     };
 
     pub fn new() -> Self {
-        Self(Box::new([([u64::MAX; 3], None); 512]))
+        Self(Box::new([(Self::EMPTY, None); 512]))
     }
 
     /// The tag whose line starts with these bytes, given the place of the first quote. `None` if the start is unusual.
     #[inline(always)]
     pub fn get(&mut self, line: &[u8; 64], quote: usize) -> Option<Tag> {
+        let (key, index) = Self::place(line, quote)?;
+        let (stored, tag) = &self.0[index];
+        if (stored[0] ^ key[0]) | (stored[1] ^ key[1]) | (stored[2] ^ key[2]) == 0 {
+            return *tag;
+        }
+        miss(&mut self.0[..], index, Self::EMPTY, key, || tag_of(&line[..quote]))
+    }
+
+    /// A line's key and slot.
+    #[inline(always)]
+    fn place(line: &[u8; 64], quote: usize) -> Option<([u64; 3], usize)> {
         // The quote is part of the key, so that a key tells its own length.
         let keep = Self::KEEP.get(quote + 1)?;
         let words = line.as_chunks::<8>().0;
         let word = |index: usize| u64::from_le_bytes(words[index]) & keep[index];
         let key = [word(0), word(1), word(2)];
-        let index = ((key[0] ^ key[1].rotate_left(29)).wrapping_mul(MULTIPLIER) >> 55) as usize;
-        let (stored, tag) = &self.0[index];
-        if (stored[0] ^ key[0]) | (stored[1] ^ key[1]) | (stored[2] ^ key[2]) == 0 {
-            return *tag;
-        }
-        miss(&mut self.0[..], index, key, || tag_of(&line[..quote]))
+        Some((key, ((key[0] ^ key[1].rotate_left(28)).wrapping_mul(MULTIPLIER) >> 55) as usize))
     }
 }
 
@@ -142,4 +156,22 @@ impl TagCache {
 fn tag_of(head: &[u8]) -> Option<Tag> {
     let name = head.strip_prefix(b"[")?.strip_suffix(b" ")?;
     (name.first()?.is_ascii_alphabetic() && name.iter().all(u8::is_ascii_alphanumeric)).then(|| Tag::named(name))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Two that shared one would push each other out in every game.
+    #[test]
+    fn the_tags_of_the_large_sites_have_a_slot_each() {
+        let others = "UTCTime WhiteRatingDiff BlackRatingDiff SetUp GameId CurrentPosition Timezone ECOUrl StartTime \
+            EndDate EndTime WhiteFideId BlackFideId EventDate Variation WhiteTeam BlackTeam PlyCount Annotator";
+        let mut slots = std::collections::HashMap::new();
+        for name in Tag::KNOWN.map(Tag::name).into_iter().chain(others.split(' ')) {
+            let line = format!("[{name} \"{:64}", "");
+            let (_, slot) = TagCache::place(line.as_bytes().first_chunk().unwrap(), name.len() + 2).unwrap();
+            assert_eq!(slots.insert(slot, name), None, "{name}");
+        }
+    }
 }

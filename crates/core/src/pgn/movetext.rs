@@ -154,8 +154,13 @@ pub(super) enum Next {
 }
 
 /// Passes over titles, rulers and comments. `after_terminator` says that one ends at `at`.
-#[inline]
-pub(super) fn next_game(text: &[u8], mut at: usize, after_terminator: bool) -> Next {
+#[inline(always)]
+pub(super) fn next_game(text: &[u8], at: usize, after_terminator: bool) -> Next {
+    let start = if text[at..].starts_with(b"\n\n") { at + 2 } else { at };
+    if text[start..].starts_with(b"[Event ") { Next::Tags(start) } else { search_next_game(text, at, after_terminator) }
+}
+
+fn search_next_game(text: &[u8], mut at: usize, after_terminator: bool) -> Next {
     let after_game = at;
     loop {
         at = skip_blanks(text, at);

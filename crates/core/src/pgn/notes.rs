@@ -65,10 +65,10 @@ impl Notes {
 
     /// Takes in the text from one move to the next, which has only whole comments and a move number besides.
     #[inline(always)]
-    pub(super) fn read_between(&mut self, text: &[u8]) {
-        match lichess_clock(text) {
+    pub(super) fn read_between(&mut self, text: &[u8], from: usize, to: usize) {
+        match text.get(from..from + 32).and_then(|window| lichess_clock(window.first_chunk()?, to.wrapping_sub(from))) {
             Some(seconds) => self.clock = Some(seconds as f32),
-            None => self.read_comments(text),
+            None => self.read_comments(&text[from..to]),
         }
     }
 
@@ -82,18 +82,23 @@ impl Notes {
     }
 }
 
-/// The seconds of the shape that nearly every ply of Lichess has: `e4 { [%clk 0:03:00] } 1... `.
+/// The seconds of the shape that nearly every ply of Lichess has: `e4 { [%clk 0:03:00] } 1... `. The ply's text starts
+/// the window, and has this length.
 #[inline(always)]
-fn lichess_clock(text: &[u8]) -> Option<i32> {
-    const SHAPE: u8x16 = u8x16::from_array(*b"{ [%clk 0:00:00]");
-    const MOST: u8x16 = u8x16::from_array([0, 0, 0, 0, 0, 0, 0, 0, 9, 0, 9, 9, 0, 9, 9, 0]);
-    let open = u8x16::from_array(*text.first_chunk()?).simd_eq(u8x16::splat(b'{')).to_bitmask().trailing_zeros();
-    let (comment, rest) = text.get(open as usize..)?.split_first_chunk::<16>()?;
+fn lichess_clock(window: &[u8; 32], length: usize) -> Option<i32> {
+    const SHAPE: u8x16 = u8x16::from_array(*b" [%clk 0:00:00] ");
+    const MOST: u8x16 = u8x16::from_array([0, 0, 0, 0, 0, 0, 0, 9, 0, 9, 9, 0, 9, 9, 0, 0]);
+    let opens = u8x16::from_array(*window.first_chunk()?).simd_eq(u8x16::splat(b'{')).to_bitmask();
+    let open = opens.trailing_zeros() as usize;
+    let [_, comment @ .., b'}'] = window.get(open..)?.first_chunk::<18>()? else { return None };
     let values = u8x16::from_array(*comment) - SHAPE;
-    // What follows is too short for another command.
-    let is_shaped = open < 16 && values.min(MOST) == values && rest.len() < 10 && rest.starts_with(b" }");
-    let digit = |index: usize| i32::from(comment[index] & 15);
-    is_shaped.then(|| digit(8) * 3600 + digit(10) * 600 + digit(11) * 60 + digit(13) * 10 + digit(14))
+    // What follows must be too short for another command.
+    if values.min(MOST) != values || !(18..26).contains(&length.wrapping_sub(open)) {
+        return None;
+    }
+    let digits = u64::from_le_bytes(*comment[7..].first_chunk()?) & 0x000f_0f00_0f0f_000f;
+    let [_, _, minutes, _, _, seconds, ..] = (10 * digits + (digits >> 8)).to_le_bytes();
+    Some(i32::from(digits as u8) * 3600 + i32::from(minutes) * 60 + i32::from(seconds))
 }
 
 /// What follows a command's name, and whether a comma cut it short.
@@ -118,4 +123,24 @@ fn eval((text, has_depth): (&str, bool)) -> Option<Eval> {
         return (centipawns.unsigned_abs() < 30_000).then(|| Eval::Pawns(centipawns as f32 / 100.0));
     }
     text.parse().ok().filter(|pawns: &f32| pawns.is_finite()).map(Eval::Pawns)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_usual_clock_reads_as_any_comment_does_with_any_byte_changed() {
+        for ply in ["e4 { [%clk 1:23:45] } 1... ", "Qa1xb2+ { [%clk 9:99:99] } 100. ", "O-O 1... "] {
+            let usual = format!("{ply}e5 {{ [%clk 0:00:07] }} 2. Nf3 {{ [%clk 0:00:08] }}").into_bytes();
+            assert_eq!(lichess_clock(usual.first_chunk().unwrap(), ply.len()).is_some(), ply.contains('{'));
+            for (at, byte) in (0..ply.len()).flat_map(|at| (0..=255).map(move |byte| (at, byte))) {
+                let (mut text, mut quick, mut plain) = (usual.clone(), Notes::default(), Notes::default());
+                text[at] = byte;
+                quick.read_between(&text, 0, ply.len());
+                plain.read_comments(&text[..ply.len()]);
+                assert_eq!(quick, plain, "{}", text.escape_ascii());
+            }
+        }
+    }
 }

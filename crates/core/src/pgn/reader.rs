@@ -331,7 +331,7 @@ impl Reader {
         }
         (game.first_token, game.plies, game.end) = (first as u32, (games.tokens.len() - first) as u32, end as u32);
         if self.wants_notes {
-            read_notes(&text[..end], game, tuned.and(self.tuned.places()), games);
+            read_notes(text, game, tuned.and(self.tuned.places()), games);
         }
         stop
     }
@@ -345,16 +345,17 @@ fn may_end_among_tags(text: &[u8]) -> bool {
     (line.trim_ascii_start().starts_with(b"[") && line.len() < 256) || has_tag()
 }
 
-/// Appends the notes of the game that ends the text. `places` are its moves', if known.
+/// Appends the notes of a game. `places` are its moves', if known.
 fn read_notes(text: &[u8], game: &mut RawGame, places: Option<&[u32]>, games: &mut Games) {
-    let movetext = &text[game.tags_end as usize..];
+    let movetext = &text[game.movetext().range()];
     let has_commands = memchr::memchr(b'%', movetext).is_some();
     games.notes.resize(games.tokens.len(), Notes::default());
     let notes = &mut games.notes[game.tokens()];
     if let Some(places) = places.filter(|_| has_commands) {
-        let ends = places.iter().skip(1).map(|&place| place as usize).chain([text.len()]);
-        for ((notes, &from), to) in notes.iter_mut().zip(places).zip(ends) {
-            notes.read_between(&text[from as usize..to]);
+        let mut to = game.end as usize;
+        for (notes, &from) in notes.iter_mut().zip(places).rev() {
+            notes.read_between(text, from as usize, to);
+            to = from as usize;
         }
     } else if has_commands {
         for (notes, (_, found)) in notes.iter_mut().zip(mainline(movetext)) {

@@ -57,7 +57,8 @@ impl Start {
     #[inline]
     pub(super) fn of(tags: &Tags<'_>) -> Result<Self, SkipReason> {
         let (variant, fen) = (tags.raw(Tag::Variant), tags.raw(Tag::Fen));
-        if variant.is_empty() && fen.is_empty() { Ok(Self::Standard) } else { Self::of_values(variant, fen) }
+        let is_usual = matches!(variant, b"" | b"Standard") && fen.is_empty();
+        if is_usual { Ok(Self::Standard) } else { Self::of_values(variant, fen) }
     }
 
     fn of_values(variant: &[u8], fen: &[u8]) -> Result<Self, SkipReason> {

@@ -100,12 +100,13 @@ impl TagLine {
         &text[self.start as usize + 1..self.start as usize + usize::from(self.open) - 1]
     }
 
-    #[inline]
-    pub fn value(self, text: &[u8]) -> Cow<'_, [u8]> {
-        utf8(
-            text,
-            Span::new(self.start as usize + usize::from(self.open) + 1, self.start as usize + usize::from(self.close)),
-        )
+    /// Appends its name to `names`, and its value as UTF-8 to `values`.
+    #[inline(always)]
+    pub fn append(self, text: &[u8], names: &mut Vec<u8>, values: &mut Vec<u8>) {
+        let start = self.start as usize;
+        let (open, close) = (start + usize::from(self.open), start + usize::from(self.close));
+        append_bytes(text, Span::new(start + 1, open - 1), names);
+        append_utf8(text, Span::new(open + 1, close), values);
     }
 }
 
@@ -321,18 +322,14 @@ impl<'a> Tags<'a> {
         utf8(self.text, self.spans.0[tag as usize])
     }
 
-    /// Appends [`utf8`](Self::utf8). A short value is copied in one step, whatever its length.
+    /// Appends [`utf8`](Self::utf8).
     #[inline(always)]
     #[doc(hidden)]
     pub fn append_utf8(&self, tag: Tag, out: &mut Vec<u8>) {
-        let range = self.spans.0[tag as usize].range();
-        match (self.utf8(tag), self.text[range.start..].first_chunk::<32>()) {
-            (Cow::Borrowed(_), Some(window)) if range.len() <= 32 => {
-                out.extend_from_slice(window);
-                out.truncate(out.len() - 32 + range.len());
-            }
-            (value, _) => out.extend_from_slice(&value),
+        if tag == Tag::TimeControl && self.in_minutes {
+            return out.extend_from_slice(self.control_in_seconds().as_bytes());
         }
+        append_utf8(self.text, self.spans.0[tag as usize], out);
     }
 
     /// A value as written, and empty if absent.
@@ -360,6 +357,26 @@ fn utf8(text: &[u8], span: Span) -> Cow<'_, [u8]> {
         None => raw.is_ascii() && !raw.contains(&b'\\'),
     };
     if is_plain { raw.into() } else { unusual_utf8(raw).into() }
+}
+
+#[inline(always)]
+fn append_utf8(text: &[u8], span: Span, out: &mut Vec<u8>) {
+    match utf8(text, span) {
+        Cow::Borrowed(_) => append_bytes(text, span, out),
+        Cow::Owned(value) => out.extend_from_slice(&value),
+    }
+}
+
+/// A short text is copied in one step, whatever its length.
+#[inline(always)]
+fn append_bytes(text: &[u8], span: Span, out: &mut Vec<u8>) {
+    match text[span.range().start..].first_chunk::<32>().filter(|_| span.len() <= 32) {
+        Some(window) => {
+            out.extend_from_slice(window);
+            out.truncate(out.len() - 32 + span.len());
+        }
+        None => out.extend_from_slice(&text[span.range()]),
+    }
 }
 
 #[cold]

@@ -18,7 +18,7 @@ pub(super) struct Tuned {
     tags: TagCache,
     tokens: TokenCache,
     /// Where the words of the game in hand start.
-    words: Vec<u32>,
+    words: Box<[u32; MAX_PLIES + 64]>,
     /// How many moves it has, if they are all its words.
     plain_moves: Option<usize>,
 }
@@ -65,7 +65,7 @@ impl Tuned {
             kernel,
             tags: TagCache::new(),
             tokens: TokenCache::new(),
-            words: vec![0; MAX_PLIES + 64],
+            words: vec![0; MAX_PLIES + 64].try_into().expect("the length is right"),
             plain_moves: None,
         }
     }
@@ -182,51 +182,54 @@ impl Tuned {
     /// there are, and where the search stopped.
     #[inline(always)]
     fn find_words<B: Block>(&mut self, text: &[u8], start: usize) -> Option<(usize, usize)> {
-        let (mut count, mut at) = (0, start);
-        // What one block tells the next: all ones within a comment; whether only blanks and a number came last; whether
-        // a blank or a dot did.
+        let (places, mut count, mut at, mut rest) = (&mut *self.words, 0, start, &text[start..]);
+        // What one block tells the next: all ones within a comment; whether only gaps and a number came last; whether
+        // a gap did.
         let (mut in_comment, mut carry, mut gap) = (0_u64, true, 1);
         let mut padded;
         loop {
-            let bytes = match text[at..].first_chunk() {
-                Some(bytes) => bytes,
+            let bytes = match rest.split_first_chunk() {
+                Some((bytes, later)) => {
+                    rest = later;
+                    bytes
+                }
+                None if at > text.len() => return None,
                 None => {
                     padded = [b'['; 64];
-                    padded[..text.len() - at].copy_from_slice(&text[at..]);
+                    padded[..rest.len()].copy_from_slice(rest);
                     &padded
                 }
             };
             let block = B::load(bytes);
             prefetch(bytes.as_ptr().wrapping_add(AHEAD));
-            let (opens, closes) = (block.equals(b'{'), block.equals(b'}'));
-            let inside = if opens | closes == 0 { in_comment } else { block.prefix_xor(opens | closes) ^ in_comment };
-            let comments = inside | closes;
-            let (spaces, stops) = block.blanks_and_stops();
-            let stops = stops & !comments;
-            let before_stop = (stops & stops.wrapping_neg()).wrapping_sub(1);
-            if ((opens & !inside) | (closes & inside)) & before_stop != 0 {
-                return None;
+            let braces = block.equals(b'{') | block.equals(b'}');
+            let (mut comments, mut unpaired) = (in_comment, 0);
+            if braces != 0 {
+                let inside = block.prefix_xor(braces) ^ in_comment;
+                (comments, unpaired) = (inside | braces, braces & !(inside ^ block.equals(b'}')));
+                in_comment = ((inside as i64) >> 63) as u64;
             }
+            let (gaps, stops) = block.gaps_and_stops();
+            let (gaps, stops) = (gaps | comments, stops & !comments);
 
-            // Adding the blanks carries a bit through each run of blanks, digits and dots, onto the letter after it.
-            let (blanks, dots) = (spaces | comments, block.equals(b'.'));
-            let passed = blanks | dots | block.between(b'0', b'9');
-            let (sum, carry_out) = passed.carrying_add(blanks, carry);
+            // Adding the gaps carries a bit through each run of gaps and digits, onto the letter after it.
+            let passed = gaps | block.between(b'0', b'9');
+            let sum;
+            (sum, carry) = passed.carrying_add(gaps, carry);
             // A number that starts with 0 may be castling or a null move.
-            let after_gap = (blanks | dots) << 1 | gap;
-            let zeros = block.equals(b'0') & after_gap & !comments;
-            let words = ((sum & !passed) | zeros) & before_stop;
-            block.places(words, at as u32, self.words[count..].first_chunk_mut()?);
-            count += words.count_ones() as usize;
+            let zeros = block.equals(b'0') & (gaps << 1 | gap) & !gaps;
+            let words = (sum & !passed) | zeros;
 
-            if stops != 0 {
-                return (count <= MAX_PLIES).then_some((count, text.len().min(at + stops.trailing_zeros() as usize)));
+            let room = places.get_mut(count..)?.first_chunk_mut()?;
+            if stops | unpaired != 0 {
+                let before_stop = (stops & stops.wrapping_neg()).wrapping_sub(1);
+                block.places(words & before_stop, at as u32, room);
+                count += (words & before_stop).count_ones() as usize;
+                let stop = text.len().min(at + stops.trailing_zeros() as usize);
+                return (unpaired & before_stop == 0 && count <= MAX_PLIES).then_some((count, stop));
             }
-            (in_comment, carry, gap) = (((inside as i64) >> 63) as u64, carry_out, (blanks | dots) >> 63);
-            at += 64;
-            if at > text.len() {
-                return None;
-            }
+            block.places(words, at as u32, room);
+            (count, at, gap) = (count + words.count_ones() as usize, at + 64, gaps >> 63);
         }
     }
 }

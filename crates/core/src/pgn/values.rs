@@ -85,6 +85,10 @@ impl Speed {
 
     #[doc(hidden)]
     pub fn of_time_control(value: &[u8]) -> Option<Self> {
+        let mut parts = value.splitn(2, |&byte| byte == b'+').map(number);
+        if let (Some(Some(base)), Some(Some(increment))) = (parts.next(), parts.next()) {
+            return Some(Self::of_seconds(f64::from(base) + 40.0 * f64::from(increment)));
+        }
         let value = str::from_utf8(value.trim_ascii()).ok()?;
         if value == "-" {
             return Some(Self::Correspondence);
@@ -98,7 +102,11 @@ impl Speed {
             Some((base, increment)) => seconds(base)? + 40.0 * seconds(increment)?,
             None => seconds(period)?,
         };
-        Some(Self::ALL[[30.0, 180.0, 480.0, 1500.0, 21600.0].iter().filter(|&&limit| total >= limit).count()])
+        Some(Self::of_seconds(total))
+    }
+
+    fn of_seconds(total: f64) -> Self {
+        Self::ALL[[30.0, 180.0, 480.0, 1500.0, 21600.0].iter().filter(|&&limit| total >= limit).count()]
     }
 }
 
@@ -235,8 +243,13 @@ fn number(digits: &[u8]) -> Option<u32> {
 /// As [`number`], without a loop.
 #[inline(always)]
 fn four_digits(digits: [u8; 4]) -> Option<u16> {
-    let [a, b, c, d] = digits.map(|digit| u16::from(digit.wrapping_sub(b'0')));
-    (a.max(b).max(c).max(d) <= 9).then(|| 1000 * a + 100 * b + 10 * c + d)
+    let values = u32::from_le_bytes(digits) ^ 0x3030_3030;
+    // A value above 9 has its top bit set, or gets it here.
+    if (values | values.wrapping_add(0x7676_7676)) & 0x8080_8080 != 0 {
+        return None;
+    }
+    let [hundreds, _, units, _] = (10 * values + (values >> 8)).to_le_bytes();
+    Some(100 * u16::from(hundreds) + u16::from(units))
 }
 
 /// No rating list goes as high, so a larger number is something else, such as a player's id.
@@ -320,6 +333,16 @@ mod tests {
         }
         assert!(["90+30", "25+10", "40/120:30"].iter().all(|text| looks_like_minutes(text.as_bytes())));
         assert!(!["180+2", "60+1", "120", "40/7200", "-"].iter().any(|text| looks_like_minutes(text.as_bytes())));
+    }
+
+    #[test]
+    fn four_digits_are_read_as_any_number_is() {
+        for value in 0..10_000 {
+            let mut digits: [u8; 4] = format!("{value:04}").into_bytes().try_into().unwrap();
+            assert_eq!(four_digits(digits), Some(value));
+            digits[usize::from(value / 256 % 4)] = value as u8;
+            assert_eq!(four_digits(digits).map(u32::from), number(&digits));
+        }
     }
 
     #[test]

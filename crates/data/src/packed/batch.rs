@@ -12,7 +12,7 @@ use arrow_schema::{DataType, Field};
 
 use super::columns::{COLUMNS, Extras, GameColumn, Value, is_ok};
 use crate::{
-    pgn::{Notes, Start, Tag},
+    pgn::{Notes, Start, Tag, TagLine},
     replay::Game,
     table::validity,
 };
@@ -108,6 +108,22 @@ fn has_column(game: &Game<'_>, tag: Tag) -> bool {
     }
 }
 
+#[inline]
+fn are_few_and_distinct(lines: &[TagLine], text: &[u8]) -> bool {
+    // Each name has a bit, by its length and its first and last letters. Only names that share one are compared.
+    let mut bits = 0_u64;
+    for (index, name) in lines.iter().map(|line| line.name(text)).enumerate() {
+        let letter = |byte: Option<&u8>| usize::from(byte.map_or(0, |byte| byte % 32));
+        let bit = 1 << ((name.len() + letter(name.first()) + letter(name.last())) % 64);
+        let is_same = |line: &TagLine| line.name(text).eq_ignore_ascii_case(name);
+        if index == 32 || (bits & bit != 0 && lines[..index].iter().any(is_same)) {
+            return false;
+        }
+        bits |= bit;
+    }
+    true
+}
+
 fn other_tags(games: &[Game<'_>]) -> ArrayRef {
     let (mut names, mut values, mut ends, mut others) =
         (Texts::new(4 * games.len()), Texts::new(4 * games.len()), vec![0], Vec::new());
@@ -118,15 +134,11 @@ fn other_tags(games: &[Game<'_>]) -> ArrayRef {
             text
         });
         // Of a name that is given twice only the last counts, which the slower way sees to.
-        let is_repeated = |text: &[u8], index: usize| {
-            others[..index].iter().any(|line| line.name(text).eq_ignore_ascii_case(others[index].name(text)))
-        };
-        if let Some(text) =
-            text.filter(|text| others.len() <= 32 && !(1..others.len()).any(|index| is_repeated(text, index)))
-        {
+        if let Some(text) = text.filter(|text| are_few_and_distinct(&others, text)) {
             for line in &others {
-                names.push(Some(line.name(text)));
-                values.push(Some(&line.value(text)));
+                line.append(text, &mut names.bytes, &mut values.bytes);
+                names.end(false);
+                values.end(false);
             }
         } else {
             for (name, value) in

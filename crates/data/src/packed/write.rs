@@ -12,6 +12,8 @@ use crate::table::{Format, LongTable, Run, TableFormat, parquet_properties};
 pub(super) const CREATOR: &str = "chessland version ";
 /// The unit of skipping, of sharding, and of work for one thread.
 const GROUP_ROWS: usize = 16_384;
+/// An Arrow group is put together uncompressed, and a value for each ply would make it several times as large.
+const ARROW_ROWS_WITH_NOTES: usize = GROUP_ROWS / 4;
 
 pub fn packed_writer<'a>(
     out: Box<dyn Write + Send + 'a>,
@@ -21,5 +23,7 @@ pub fn packed_writer<'a>(
 ) -> io::Result<LongTable<'a>> {
     let schema = Arc::new(to_batch(&[], extras).schema().as_ref().clone().with_metadata(run.metadata(Format::Games)));
     let properties = parquet_properties(&schema).set_created_by(format!("{CREATOR}{}", env!("CARGO_PKG_VERSION")));
-    LongTable::new(out, format, schema, properties.build(), GROUP_ROWS, Some(seal::FOOTER))
+    let is_bulky = format != TableFormat::Parquet && (extras.clocks || extras.evals);
+    let group_rows = if is_bulky { ARROW_ROWS_WITH_NOTES } else { GROUP_ROWS };
+    LongTable::new(out, format, schema, properties.build(), group_rows, Some(seal::FOOTER))
 }

@@ -39,7 +39,9 @@ impl Cutter {
                     return Some(Cut::Pass(Ok((marker, 0))));
                 }
                 let skipped = self.skip.min(text.len() as u64);
-                let length = if skipped > 0 { skipped as usize } else { text.len().min(self.chunk_bytes) };
+                // A short last chunk would leave the kernel's lanes idle, so it stays with the one before.
+                let usual = if text.len() - text.len() / 3 <= self.chunk_bytes { text.len() } else { self.chunk_bytes };
+                let length = if skipped > 0 { skipped as usize } else { usual };
                 let share =
                     if length == text.len() { *progress } else { *progress * length as u64 / text.len() as u64 };
                 *progress -= share;

@@ -310,6 +310,18 @@ fn mangled_text_reads_alike_on_every_path() {
 }
 
 #[test]
+fn words_joined_by_dots_read_alike_on_every_path() {
+    let pieces = [".", ".", "...", "e.p.", "e.p", "ep", "+", "!", "$1", "3", "0", " ", "Nxf6", "0-0", "{c}"];
+    let (mut rng, mut text) = (Rng::with_seed(5), String::new());
+    for _ in 0..5000 {
+        let glued: String = (0..rng.usize(1..6)).map(|_| pieces[rng.usize(..pieces.len())]).collect();
+        let blanks = " ".repeat(rng.usize(1..64));
+        write!(text, "[Event \"a\"]\n\n1. e4 d5 2. e5 f5{blanks}3.exf6{glued} 1-0\n\n").unwrap();
+    }
+    assert_paths_agree(text.as_bytes(), 5000, MAX_GAME_BYTES);
+}
+
+#[test]
 fn a_game_past_a_limit_costs_only_itself() {
     let good = "[Event \"good\"]\n[Result \"1-0\"]\n\n1. e4 1-0\n\n";
     let huge = MAX_GAME_BYTES + 1000;
