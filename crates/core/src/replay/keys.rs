@@ -1,6 +1,9 @@
 //! Polyglot keys, updated a ply at a time.
 
-use std::{hint::select_unpredictable, sync::LazyLock};
+use std::{
+    hint::{cold_path, select_unpredictable},
+    sync::LazyLock,
+};
 
 use shakmaty::{
     Bitboard, CastlingMode, CastlingSide, Chess, Color, EnPassantMode, File, Position, Rank, Role, Setup, Square,
@@ -34,9 +37,12 @@ pub fn keys_by_law(position: &Chess) -> Vec<u64> {
     keys
 }
 
+/// One side's keys, by role number and square. Role 0 is all zeros.
+type Pieces = [[u64; 64]; 8];
+
 struct Tables {
-    /// By side (White first), role number and square. Role 0 is all zeros.
-    pieces: [[[u64; 64]; 8]; 2],
+    /// White's first.
+    pieces: [Pieces; 2],
     /// White's short and long castling, and then Black's.
     rights: [u64; 4],
     en_passant: [u64; 8],
@@ -72,7 +78,9 @@ pub struct Keys {
     /// For each castling right that still holds, its king's and its rook's squares. Then all of those together.
     homes: [Bitboard; 4],
     all_homes: Bitboard,
-    side: usize,
+    /// Of the side to move, and of the other.
+    ours: &'static Pieces,
+    theirs: &'static Pieces,
 }
 
 impl Keys {
@@ -100,7 +108,8 @@ impl Keys {
     #[inline]
     fn new(key: u64, homes: [Bitboard; 4], turn: Color) -> Self {
         let all_homes = homes[0] | homes[1] | homes[2] | homes[3];
-        Self { tables: &TABLES, key, homes, all_homes, side: turn.fold_wb(0, 1) }
+        let [ours, theirs] = [turn, !turn].map(|side| &TABLES.pieces[side.fold_wb(0, 1)]);
+        Self { tables: &TABLES, key, homes, all_homes, ours, theirs }
     }
 
     /// The key, but for en passant.
@@ -112,17 +121,18 @@ impl Keys {
     /// The key after the next ply.
     #[inline(always)]
     pub fn play(&mut self, ply: Ply) -> u64 {
-        let (ours, theirs) = (&self.tables.pieces[self.side & 1], &self.tables.pieces[!self.side & 1]);
+        let (ours, theirs) = (self.ours, self.theirs);
         let [role, taken, promotion] = ply.role_numbers();
         let (from, to) = (ply.from() as usize, ply.to() as usize);
         self.key ^= self.tables.turn ^ ours[role][from] ^ ours[role][to] ^ theirs[taken][to];
-        self.side ^= 1;
+        (self.ours, self.theirs) = (theirs, ours);
         let touched = Bitboard::from(ply.from()).with(ply.to());
         if ply.0 & (7 << field::PROMOTION | 3 << field::SPECIAL) == 0 && !self.all_homes.intersects(touched) {
             return self.key;
         }
 
         // A few plies of each game change more than that.
+        cold_path();
         self.key ^= ours[role][to] ^ ours[role.max(promotion)][to];
         self.key ^= theirs[taken][to] ^ theirs[taken][ply.victim_square() as usize];
         if let Some((_, from, to)) = ply.rook() {

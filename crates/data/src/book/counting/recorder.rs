@@ -15,6 +15,7 @@ use super::{
 };
 use crate::{
     book::copy::{Outcome, codes},
+    replay::MoveCode,
     scan::Slice,
 };
 
@@ -102,9 +103,11 @@ impl<'a> Recorder<'a> {
         if self.records.len() < keys.len() {
             self.records.resize(keys.len(), base);
         }
-        let (records, start, mut moves) = (&mut self.records[..keys.len()], self.clock, codes(moves));
-        for (index, (record, &key)) in records.iter_mut().zip(keys).enumerate() {
-            *record = base.at(key, index, moves.next().unwrap_or_default());
+        let (records, start, last) = (&mut self.records[..keys.len()], self.clock, keys.len() - 1);
+        // Only the last position can be without a move.
+        records[last] = base.at(keys[last], last, MoveCode::default());
+        for (index, ((record, &key), code)) in records.iter_mut().zip(keys).zip(codes(moves)).enumerate() {
+            *record = base.at(key, index, code);
         }
         let visits = &mut *self.visits;
         for (index, &key) in keys.iter().enumerate() {

@@ -8,10 +8,20 @@ pub(super) struct Seen {
     words: Vec<u64>,
 }
 
+/// The two bits for each value of a key's lowest ten. Without BMI2, a lookup is quicker than two shifts.
+static BITS: [u32; 1024] = {
+    let (mut bits, mut index) = ([0; 1024], 0);
+    while index < 1024 {
+        bits[index] = 1 << (index % 32) | 1 << (index / 32);
+        index += 1;
+    }
+    bits
+};
+
 /// A key's word among so many, and its bits there. The keys of a bucket share their high bits, so these use the low.
 #[inline(always)]
 fn place(key: u64, words: usize) -> (usize, u64) {
-    ((key >> 10) as usize & (words - 1), 1 << (key & 31) | 1 << (key >> 5 & 31))
+    ((key >> 10) as usize & (words - 1), BITS[key as usize % BITS.len()].into())
 }
 
 impl Seen {
