@@ -96,3 +96,22 @@ fn a_skim_of_a_packed_archive_reads_whole_groups() {
     assert_eq!(dir.json("out/fates.json")["games"]["read"], 2 * 16_384);
     assert!(dir.fails(&["fates", "games.arrow", "--skim=1%"], 1).contains("--sample"));
 }
+
+#[test]
+fn an_archive_packed_from_a_skim_says_so_when_it_is_read() {
+    let dir = Dir::new();
+    dir.write("games.pgn", numbered(20_000).0);
+    for file in ["games.arrow", "games.parquet"] {
+        dir.ok(&["games", "games.pgn", "-o", file]);
+        assert!(!dir.run(&["fates", file]).stderr.contains("sample"));
+        dir.ok(&["games", "games.pgn", "--skim=20%", "-o", file]);
+        for command in ["fates", "book", "count"] {
+            let said = dir.run(&[command, file]).stderr;
+            assert_eq!(
+                said.matches(&format!("{file} is a sample: it was packed with --skim 20%")).count(),
+                1,
+                "{said}"
+            );
+        }
+    }
+}

@@ -49,6 +49,8 @@ pub struct Packed {
     serial: Option<Batches>,
     bytes_per_group: u64,
     skim: Option<Skim>,
+    /// The `--skim` that the archive was itself packed with.
+    packed_skim: Option<String>,
 }
 
 struct Table {
@@ -119,7 +121,13 @@ impl Packed {
         let row = groups[..range.start].iter().map(|group| group.rows).sum();
         let bytes_per_group = size / groups.len().max(1) as u64;
         let table = Arc::new(Table { name: source.name.clone(), storage, layout: Arc::new(layout), groups, seal });
-        Ok(Ok(Self { table, groups: range, row, from, serial: None, bytes_per_group, skim: options.skim }))
+        let packed_skim = run.filters.into_iter().find(|flag| flag.starts_with("--skim "));
+        Ok(Ok(Self { table, groups: range, row, from, serial: None, bytes_per_group, skim: options.skim, packed_skim }))
+    }
+
+    /// Says that the archive is a sample, if it is.
+    pub fn warning(&self) -> Option<String> {
+        self.packed_skim.as_ref().map(|flag| format!("{} is a sample: it was packed with {flag}", self.table.name))
     }
 
     /// Which columns were taken, unless the table is of a kind whose columns are fixed.

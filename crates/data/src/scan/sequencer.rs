@@ -50,6 +50,7 @@ pub(super) enum Step {
     Filtered(std::ops::Range<u64>),
     End(Closing),
     Note(String),
+    Warning(String),
     PassedOver(InputError),
 }
 
@@ -117,6 +118,9 @@ impl<'a> Sequencer<'a> {
                     notes.push(note);
                 }
             }
+            // A resumed run opens its input again.
+            Step::Warning(warning) if self.cursor.summary.warnings.contains(&warning) => {}
+            Step::Warning(warning) => self.cursor.summary.warnings.push(warning),
             Step::PassedOver(problem) => self.cursor.summary.warnings.push(format!("passed over {problem}")),
         }
         while let Some(frame) = self.frames.pop_front_if(|(_, text)| *text <= self.cursor.position.offset) {

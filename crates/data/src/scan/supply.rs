@@ -99,10 +99,10 @@ impl<'a> Supply<'a> {
             Some(Piece::Table(file)) => {
                 match Packed::open(file, &self.source, self.from, self.wanted, &self.options)? {
                     Ok(table) => {
-                        let note = table.note();
+                        let remark = table.warning().map(Step::Warning).or_else(|| table.note().map(Step::Note));
                         self.table = Some(table);
-                        let Some(note) = note else { return self.next() };
-                        Step::Note(note)
+                        let Some(remark) = remark else { return self.next() };
+                        remark
                     }
                     Err(foreign) if self.feed.may_pass_over() => Step::PassedOver(foreign),
                     Err(foreign) => return Err(foreign.into()),

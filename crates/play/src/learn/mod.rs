@@ -2,6 +2,7 @@
 
 mod accuracy;
 mod blind;
+mod checksum;
 mod evaluation;
 mod mental;
 #[cfg(feature = "train")]
@@ -36,9 +37,12 @@ pub trait Model: Sized {
         Self::decode(Self::BUILT_IN).expect("the built-in models are tested")
     }
 
-    /// Decodes the content of a file.
+    /// Decodes the content of a file, and holds it to its checksum.
     fn read(path: &Path, bytes: &[u8]) -> Result<Self, TableError> {
-        Self::decode(bytes).map_err(|problem| TableError::invalid(path, problem))
+        let invalid = |problem| TableError::invalid(path, problem);
+        let model = Self::decode(bytes).map_err(invalid)?;
+        checksum::verify(Self::FILE, bytes).map_err(invalid)?;
+        Ok(model)
     }
 }
 

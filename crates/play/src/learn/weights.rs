@@ -3,7 +3,6 @@
 use half::f16;
 use safetensors::{Dtype, SafeTensors};
 
-/// The only metadata key, since the library writes several in no fixed order.
 pub(super) const VERSION_KEY: &str = "chessland.format";
 
 pub(super) struct Weights<'a>(SafeTensors<'a>);

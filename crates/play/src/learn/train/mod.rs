@@ -13,7 +13,7 @@ use hashbrown::HashSet;
 
 pub use corpus::{Corpus, Lesson, Wanted};
 
-use super::{BlindNet, Measurement, MentalNet, Model, MoveTree};
+use super::{BlindNet, Measurement, MentalNet, Model, MoveTree, checksum};
 use crate::engine::Weights;
 
 /// One game in this many is held out.
@@ -99,6 +99,7 @@ impl Subject {
             Self::Evaluation => (Weights::FILE, evaluation::train(&training, &trials, plan)?),
             Self::Mental => (MentalNet::FILE, mental::train(&training, &trials, plan)?),
         };
+        let bytes = checksum::add(file, &bytes).map_err(|error| TrainError::Failed(error.to_string()))?;
         Ok(Trained { file, bytes, games: training.len(), measurements })
     }
 }
