@@ -1,12 +1,16 @@
 """Fixtures for the suites that check the release binary against outside programs and real archives."""
 
 import os
+import signal
 import subprocess
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
+
+# A shell's background job ignores Ctrl-C, and the tests that press it would then wait for ever.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
