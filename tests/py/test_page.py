@@ -363,6 +363,18 @@ def test_the_left_arrow_steps_back_after_a_filter_was_chosen(url, visit):
     expect(page.locator("[name=speed]")).to_have_value("blitz")
 
 
+def test_a_key_pressed_as_the_browser_goes_back_acts_on_the_earlier_line(url, visit):
+    page = visit(f"{url}/#/explore?moves=e2e4,c7c5")
+    page.select_option("[name=speed]", "blitz")
+    page.evaluate("""() => {
+        const left = () => document.dispatchEvent(new KeyboardEvent('keydown', { key: 'ArrowLeft' }));
+        addEventListener('popstate', left, { once: true });
+        history.back();
+    }""")
+    expect(page.locator(".line .current")).to_have_text("1. e4")
+    assert page.url.endswith("#/explore?moves=e2e4,c7c5&ply=1")
+
+
 def test_reasons_belong_to_each_move(url, visit):
     page = against(url, visit, "swarm")
     for number, move in enumerate(["a2a3", "h2h3", "b2b3"], 1):

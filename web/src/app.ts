@@ -39,7 +39,8 @@ function start(main: HTMLElement, info: Info): void {
     }
   };
   document.getElementById('report')?.toggleAttribute('hidden', !info.report);
-  window.addEventListener('hashchange', route);
+  // `hashchange` comes a moment after the address changes, and a key pressed in between would act on the old one.
+  window.addEventListener('popstate', route);
   route();
 }
 
