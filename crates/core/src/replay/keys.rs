@@ -21,11 +21,14 @@ pub fn key_of(position: &Chess) -> u64 {
 /// key tells whether the double step was the last move, and most FENs do not.
 pub fn keys_by_law(position: &Chess) -> Vec<u64> {
     let mut keys = vec![key_of(position)];
-    if position.legal_ep_square().is_some() {
+    let turn = position.turn();
+    let fifth_rank = position.board().pawns() & turn.relative_rank(Rank::Fifth);
+    let ours = fifth_rank & position.us();
+    let just_arrived = fifth_rank & position.them() & (ours.shift(1) | ours.shift(-1));
+    if just_arrived.is_empty() || position.legal_ep_square().is_some() {
         return keys;
     }
-    let (turn, setup) = (position.turn(), position.to_setup(EnPassantMode::Legal));
-    let just_arrived = position.board().pawns() & position.them() & turn.relative_rank(Rank::Fifth);
+    let setup = position.to_setup(EnPassantMode::Legal);
     let passed =
         just_arrived.into_iter().map(|pawn| Some(Square::from_coords(pawn.file(), turn.relative_rank(Rank::Sixth))));
     for ep_square in passed.chain([None]) {
