@@ -140,6 +140,26 @@ fn models_of_format_1_play() {
 }
 
 #[test]
+fn models_with_checksums_play_unless_they_are_damaged() {
+    for (player, file) in [("mental", "mental.safetensors"), ("tree_filter", "tree.json"), ("alphabeta", "eval.json")] {
+        let dir = Dir::new();
+        unpack(&dir, "format-2/models", "models");
+        let play = || dir.run_with(&["uci", player, "--from", "models"], b"position startpos\ngo depth 1\n");
+        assert!(play().stdout.contains("bestmove "), "{player}");
+
+        // The last digit of a JSON model, or the last weight of a network, becomes another that would do as well.
+        let path = format!("models/{file}");
+        let mut bytes = dir.read(&path);
+        let is_json = file.ends_with(".json");
+        let place = bytes.iter().rposition(|byte| !is_json || byte.is_ascii_digit()).unwrap();
+        bytes[place] ^= 1;
+        dir.write(&path, bytes);
+        let ran = play();
+        assert!(ran.code == Some(1) && ran.stderr.contains("fails its checksum"), "{player}: {}", ran.stderr);
+    }
+}
+
+#[test]
 fn books_of_format_2_answer_and_grow() {
     let dir = with_six_games();
     unpack(&dir, "format-2/clocks.pgn", "clocks.pgn");
