@@ -16,8 +16,7 @@ use crate::{
 
 pub(super) fn totals(answer: &Answer) -> String {
     let read = grouped(answer.summary().games.read);
-    let skim = answer.run.filters.iter().find(|filter| filter.starts_with("--skim"));
-    let sample = skim.map(|flag| format!(", a sample by {}", term::plain(flag))).unwrap_or_default();
+    let sample = answer.run.skim().map(|flag| format!(", a sample by {}", term::plain(flag))).unwrap_or_default();
     format!("{} in {} of the {read} games read{sample}.", count_of(answer.plies, "ply"), grouped(answer.games))
 }
 

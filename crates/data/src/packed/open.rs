@@ -121,7 +121,7 @@ impl Packed {
         let row = groups[..range.start].iter().map(|group| group.rows).sum();
         let bytes_per_group = size / groups.len().max(1) as u64;
         let table = Arc::new(Table { name: source.name.clone(), storage, layout: Arc::new(layout), groups, seal });
-        let packed_skim = run.filters.into_iter().find(|flag| flag.starts_with("--skim "));
+        let packed_skim = run.skim().map(str::to_owned);
         Ok(Ok(Self { table, groups: range, row, from, serial: None, bytes_per_group, skim: options.skim, packed_skim }))
     }
 

@@ -4,8 +4,8 @@ use arrow_array::{Array, RecordBatch, cast::AsArray};
 use arrow_schema::DataType;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-/// In the metadata of a small table: its [`table_checksum`].
-pub(super) const CHECKSUM_KEY: &str = "chessland.checksum";
+/// Where a small table or a trained model keeps its checksum, in its metadata or among its fields.
+pub const CHECKSUM_KEY: &str = "chessland.checksum";
 
 /// A hash of a table's columns, with their names and types, and of chessland's other metadata.
 pub(super) fn table_checksum(table: &RecordBatch) -> String {

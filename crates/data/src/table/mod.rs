@@ -23,7 +23,7 @@ use std::{
 
 pub use arrow_file::ArrowFile;
 pub use cells::{Cell, Cells, RowBuilder};
-pub use checksum::checksum;
+pub use checksum::{CHECKSUM_KEY, checksum};
 pub use columns::Columns;
 pub use concat::{concat, validity};
 pub use format::{Format, check_version};

@@ -94,6 +94,11 @@ impl Run {
         Self { id: format!("{:016x}", getrandom::u64().unwrap_or_else(|_| fastrand::u64(..))), ..Self::default() }
     }
 
+    /// Its `--skim` flag, with the share, if it read only a sample.
+    pub fn skim(&self) -> Option<&str> {
+        self.filters.iter().map(String::as_str).find(|flag| flag.starts_with("--skim "))
+    }
+
     /// The schema metadata that records this run, for a table of this kind.
     pub fn metadata(&self, format: Format) -> HashMap<String, String> {
         let run = serde_json::to_string(self).expect("a run is plain data");

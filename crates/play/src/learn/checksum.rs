@@ -7,15 +7,14 @@ use safetensors::SafeTensors;
 use serde_json::Value;
 use xxhash_rust::xxh3::Xxh3;
 
-/// A field of a JSON model, and an entry in a network's metadata.
-const KEY: &str = "chessland.checksum";
+use crate::table::CHECKSUM_KEY;
 
 /// Checks the bytes of a model whose usual name is `file`. It is for the model to refuse bytes that do not parse.
 pub(super) fn verify(file: &str, bytes: &[u8]) -> Result<(), String> {
     let sums = if is_json(file) { json_sums(bytes) } else { network_sums(bytes) };
     match sums {
         Some((stored, found)) if stored != found => {
-            Err(format!("the model fails its checksum: it is damaged. If you edited it, remove its {KEY:?}"))
+            Err(format!("the model fails its checksum: it is damaged. If you edited it, remove its {CHECKSUM_KEY:?}"))
         }
         _ => Ok(()),
     }
@@ -27,11 +26,11 @@ pub(super) fn add(file: &str, bytes: &[u8]) -> Result<Vec<u8>, Box<dyn std::erro
     if is_json(file) {
         let sum = of_json(serde_json::from_slice(bytes)?);
         let fields = bytes.strip_prefix(b"{").ok_or("a model is a JSON object")?;
-        return Ok([format!("{{\"{KEY}\":\"{sum}\",").as_bytes(), fields].concat());
+        return Ok([format!("{{\"{CHECKSUM_KEY}\":\"{sum}\",").as_bytes(), fields].concat());
     }
     let network = SafeTensors::deserialize(bytes)?;
     let mut metadata = SafeTensors::read_metadata(bytes)?.1.metadata().clone().unwrap_or_default();
-    metadata.insert(KEY.to_owned(), of_network(&network));
+    metadata.insert(CHECKSUM_KEY.to_owned(), of_network(&network));
     let mut summed = safetensors::serialize(network.tensors(), Some(metadata))?;
 
     // The library writes the metadata in no fixed order, and a seed must always give the same file.
@@ -50,14 +49,14 @@ fn is_json(file: &str) -> bool {
 /// The checksum that a JSON model has, and the one that it should have.
 fn json_sums(bytes: &[u8]) -> Option<(String, String)> {
     let mut model: Value = serde_json::from_slice(bytes).ok()?;
-    let stored = model.as_object_mut()?.remove(KEY)?;
+    let stored = model.as_object_mut()?.remove(CHECKSUM_KEY)?;
     Some((stored.as_str()?.to_owned(), of_json(model)))
 }
 
 /// The same for a network.
 fn network_sums(bytes: &[u8]) -> Option<(String, String)> {
     let (_, header) = SafeTensors::read_metadata(bytes).ok()?;
-    let stored = header.metadata().as_ref()?.get(KEY)?.clone();
+    let stored = header.metadata().as_ref()?.get(CHECKSUM_KEY)?.clone();
     Some((stored, of_network(&SafeTensors::deserialize(bytes).ok()?)))
 }
 
